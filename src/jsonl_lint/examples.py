@@ -1,9 +1,10 @@
 """The neutral form in which a record passes from any source to any destination."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from itertools import repeat
+from itertools import compress, repeat
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from jsonl_lint.findings import Finding
@@ -36,24 +37,43 @@ from_tuple: Callable[[tuple[Any, ...]], Example] = partial(tuple.__new__, Exampl
 """Takes all seven values. It costs a third of a call to Example, which counts in a loop over every record."""
 
 
-def plain_examples(
-    numbers: Iterable[int],
-    prompts: Iterable[str],
-    references: Iterable[str | None],
-    categories: Iterable[str | None],
-    fields: Iterable[dict[str, Any]],
-) -> list[Example]:
-    """From columns of prompts that need no template."""
-    inputs = [{PLAIN_INPUT: prompt} for prompt in prompts]
-    answers = [[] if reference is None else [reference] for reference in references]
-    return list(
-        map(from_tuple, zip(numbers, repeat(PLAIN_TEMPLATE), inputs, answers, categories, fields, repeat(None)))
-    )
+class FlatExamples(NamedTuple):
+    """Examples as columns, each with a finished prompt and at most one reference."""
+
+    numbers: Sequence[int]
+    prompts: list[str]
+    references: list[str | None]
+    categories: list[str | None]
+    fields: list[dict[str, Any]]
+    originals: Sequence[Example] = ()
+    """What they were flattened from. A source that is flat itself has none, which spares an object a record."""
+
+    @staticmethod
+    def of(examples: Sequence[Example], choose: Callable[[list[str]], str]) -> "FlatExamples":
+        """`choose` makes one reference of an example's."""
+        numbers, templates, inputs, references, categories, fields = (
+            list(map(itemgetter(part), examples)) for part in range(6)
+        )
+        prompts = list(map(str.format_map, templates, inputs))
+        chosen = [choose(given) if given else None for given in references]
+        return FlatExamples(numbers, prompts, chosen, categories, fields, examples)
+
+    def examples(self) -> list[Example]:
+        if self.originals:
+            return list(self.originals)
+        inputs = [{PLAIN_INPUT: prompt} for prompt in self.prompts]
+        answers = [[] if reference is None else [reference] for reference in self.references]
+        parts = self.numbers, repeat(PLAIN_TEMPLATE), inputs, answers, self.categories, self.fields, repeat(None)
+        return list(map(from_tuple, zip(*parts, strict=False)))
+
+    def without(self, numbers: Collection[int | None]) -> "FlatExamples":
+        kept = [number not in numbers for number in self.numbers]
+        return FlatExamples._make(list[Any](compress(column, kept)) for column in self)
 
 
-def fields_of(records: Iterable[dict[str, Any]], keys: Collection[str]) -> Iterable[dict[str, Any]]:
+def fields_of(records: list[dict[str, Any]], keys: Collection[str]) -> list[dict[str, Any]]:
     # Nothing changes an example's fields in place, so one empty dict can serve all.
-    return ({key: record[key] for key in record if key in keys} for record in records) if keys else repeat({})
+    return [{key: record[key] for key in record if key in keys} for record in records] if keys else [{}] * len(records)
 
 
 class Tally:

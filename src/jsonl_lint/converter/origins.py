@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from jsonl_lint.errors import JobError
-from jsonl_lint.examples import Example, Tally
+from jsonl_lint.examples import Example, FlatExamples, Tally
 from jsonl_lint.findings import KeyPath
 from jsonl_lint.formats.mera.dataset import Dataset
 from jsonl_lint.formats.mera.questions import QuestionReader
@@ -15,7 +15,7 @@ from jsonl_lint.records import Batch, Record, Source
 
 
 class Reader(Protocol):
-    def examples(self, batch: Batch, tally: Tally) -> list[Example]: ...
+    def examples(self, batch: Batch, tally: Tally) -> list[Example] | FlatExamples: ...
 
     def source_path(self, path: KeyPath) -> KeyPath:
         """Where a key of the Bedrock record came from."""

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 from jsonl_lint.converter.origins import Reading
 from jsonl_lint.converter.plan import Plan
 from jsonl_lint.errors import JobError
-from jsonl_lint.examples import Example, Tally
+from jsonl_lint.examples import Example, FlatExamples, Tally
 from jsonl_lint.findings import Finding, Place
 from jsonl_lint.formats import bedrock
 from jsonl_lint.formats.mera.folder import RECORDS_KEY, as_object
@@ -23,19 +23,16 @@ class Parcel(NamedTuple):
 
     batch: Batch
     """As Bedrock records."""
-    read: list[Example] | None
+    read: FlatExamples | None
     """None when the source's records are Bedrock's own."""
 
     def examples(self) -> list[Example]:
-        return bedrock.to_examples(self.batch) if self.read is None else self.read
+        return bedrock.to_examples(self.batch) if self.read is None else self.read.examples()
 
     def without(self, numbers: set[int | None]) -> "Parcel":
         if not numbers:
             return self
-        return Parcel(
-            self.batch.without(numbers),
-            self.read and [item for item in self.read if item.number not in numbers],
-        )
+        return Parcel(self.batch.without(numbers), self.read and self.read.without(numbers))
 
 
 Refusals = Callable[[Parcel], Iterable[Finding]]
@@ -129,8 +126,8 @@ class Route(NamedTuple):
     def translate(self, batch: Batch, tally: Tally) -> Parcel:
         assert self.reading
         examples = self.reading.reader.examples(batch, tally)
-        records = bedrock.to_records(examples, self.plan.answers, self.plan.keep)
-        return Parcel(Batch(batch.file, [example.number for example in examples], records), examples)
+        flat = examples if isinstance(examples, FlatExamples) else bedrock.flattened(examples, self.plan.answers)
+        return Parcel(Batch(batch.file, flat.numbers, bedrock.to_records(flat, self.plan.keep)), flat)
 
     def at_source(self, finding: Finding) -> Finding:
         """A finding on a Bedrock record, moved to the record that it was made from."""

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, islice
-from operator import attrgetter
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -53,19 +52,19 @@ class _Flat(NamedTuple):
 
     def refusals(self, parcel: Parcel) -> Iterator[Finding]:
         if parcel.read and not self.plan.answers:
-            yield from _several_answers(parcel.batch.file, parcel.read)
+            yield from _several_answers(parcel.batch.file, parcel.read.originals)
         if self.plan.to == "xlsx":
             yield from _oversized_cells(parcel.batch, (*KEYS, *self.plan.keep))
 
     def pack(self, parcel: Parcel) -> _Packed:
         plan, records, changes = self.plan, parcel.batch.values, Counter[str]()
-        holders = records if parcel.read is None else list(filter(None, map(attrgetter("fields"), parcel.read)))
+        holders = records if parcel.read is None else filter(None, parcel.read.fields)
         fields = Counter(chain.from_iterable(holders))
         if parcel.read is None:
             for key in KEYS:
                 del fields[key]
         if plan.answers and parcel.read:
-            changes[_SEVERAL[plan.answers]] = sum(len(example.references) > 1 for example in parcel.read)
+            changes[_SEVERAL[plan.answers]] = sum(len(example.references) > 1 for example in parcel.read.originals)
         if plan.to == "xlsx":
             cells = [record[key] for record in records for key in (*KEYS, *plan.keep) if key in record]
             changes["an empty text became an empty cell"] = cells.count("")
@@ -78,7 +77,7 @@ class _Flat(NamedTuple):
         return _Packed(within_limits(parcel.batch.file, records, json_lines), +fields, +changes, answered, categories)
 
 
-def _several_answers(file: str, examples: list[Example]) -> Iterator[Finding]:
+def _several_answers(file: str, examples: Iterable[Example]) -> Iterator[Finding]:
     for example in examples:
         if len(example.references) > 1:
             message = f"there are {len(example.references)} answers, and Bedrock takes one reference"

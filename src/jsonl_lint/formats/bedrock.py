@@ -1,10 +1,11 @@
 """Flat Bedrock records to examples, and back."""
 
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import compress, repeat
+from operator import is_, itemgetter
 from typing import Any, Literal
 
-from jsonl_lint.examples import Example, fields_of, plain_examples
+from jsonl_lint.examples import Example, FlatExamples, fields_of
 from jsonl_lint.records import Batch, Record
 from jsonl_lint.rulebook import facts
 
@@ -16,24 +17,27 @@ RESPONSES = "modelResponses"
 
 def to_examples(batch: Batch) -> list[Example]:
     prompts, references, categories = (list[Any](map(dict.get, batch.values, repeat(key))) for key in KEYS)
-    return plain_examples(
-        batch.numbers, prompts, references, categories, fields_of(batch.values, set().union(*batch.values) - set(KEYS))
-    )
+    fields = fields_of(batch.values, set().union(*batch.values) - set(KEYS))
+    return FlatExamples(batch.numbers, prompts, references, categories, fields).examples()
 
 
-def to_records(examples: Sequence[Example], answers: Answers | None, keep: Sequence[str]) -> list[Record]:
-    separator = facts("bedrock")["answer-separator"]
-    records = []
-    for _, template, inputs, references, category, fields, _ in examples:
-        record = {PROMPT: template.format_map(inputs)}
-        if references:
-            record[REFERENCE] = separator.join(references) if answers == "join" else references[0]
-        if category is not None:
-            record[CATEGORY] = category
-        for name in keep:
+def flattened(examples: Sequence[Example], answers: Answers | None) -> FlatExamples:
+    return FlatExamples.of(examples, facts("bedrock")["answer-separator"].join if answers == "join" else itemgetter(0))
+
+
+def to_records(examples: FlatExamples, keep: Sequence[str]) -> list[Record]:
+    records: list[Record] = [
+        {PROMPT: prompt, REFERENCE: reference, CATEGORY: category}
+        for prompt, reference, category in zip(examples.prompts, examples.references, examples.categories, strict=True)
+    ]
+    for key, column in ((REFERENCE, examples.references), (CATEGORY, examples.categories)):
+        if not all(column):
+            for record in compress(records, map(is_, column, repeat(None))):
+                del record[key]
+    for name in keep:
+        for record, fields in zip(records, examples.fields, strict=True):
             if name in fields:
                 record[name] = fields[name]
-        records.append(record)
     return records
 
 

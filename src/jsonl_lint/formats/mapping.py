@@ -7,7 +7,7 @@ from itertools import repeat
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from jsonl_lint.examples import PLAIN_INPUT, PLAIN_TEMPLATE, AnswerList, Example, Tally, fields_of, plain_examples
+from jsonl_lint.examples import PLAIN_INPUT, PLAIN_TEMPLATE, AnswerList, Example, FlatExamples, Tally, fields_of
 from jsonl_lint.files.json_values import parse_exactly
 from jsonl_lint.findings import Finding, KeyPath, Place
 from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE, RESPONSES
@@ -68,11 +68,11 @@ class Mapping(NamedTuple):
         written = _written_responses(record)
         return record | {RESPONSES: written + responses} if type(written) is list and written + responses else record
 
-    def examples(self, batch: Batch, tally: Tally) -> list[Example]:
+    def examples(self, batch: Batch, tally: Tally) -> list[Example] | FlatExamples:
         tally.mapping.update((dotted(path), key) for path, key in self.routes())
         others = set().union(*batch.values) - self.used()
-        if others.isdisjoint((*self.unexpected, RESPONSES)) and (plain := self._plain_examples(batch, others)):
-            return plain
+        if others.isdisjoint((*self.unexpected, RESPONSES)) and (flat := self._flat_examples(batch, others)):
+            return flat
         examples = []
         for number, record in zip(batch.numbers, batch.values, strict=True):
             try:
@@ -87,7 +87,7 @@ class Mapping(NamedTuple):
                 tally.findings += self._stray_letters(Place(batch.file, number, self.reference), example)
         return examples
 
-    def _plain_examples(self, batch: Batch, others: set[str]) -> list[Example] | None:
+    def _flat_examples(self, batch: Batch, others: set[str]) -> FlatExamples | None:
         """A column at a time, where every part is a field of text and needs no conversion."""
         paths = (self.inputs.get(PLAIN_INPUT, ()), self.reference, self.category)
         if self.template or self.options or self.responses or any(len(path) > 1 for path in paths):
@@ -98,9 +98,8 @@ class Mapping(NamedTuple):
         if not all(set(map(type, column)) <= {str, type(None)} for column in columns):
             return None
         prompts, references, categories = columns
-        return plain_examples(
-            batch.numbers, [text or "" for text in prompts], references, categories, fields_of(batch.values, others)
-        )
+        prompts = prompts if all(prompts) else [text or "" for text in prompts]
+        return FlatExamples(batch.numbers, prompts, references, categories, fields_of(batch.values, others))
 
     def _example(self, number: int, record: Record, others: set[str]) -> Example:
         if late := [name for name in self.unexpected if name in record]:

@@ -9,7 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from io import StringIO
-from itertools import chain, count, islice
+from itertools import accumulate, chain, count, islice
+from typing import TYPE_CHECKING
 
 import webencodings
 
@@ -25,12 +26,16 @@ from jsonl_lint.files.tables.rows import (
     HeaderScore,
     Page,
     Row,
+    Rows,
     TextTable,
     find_header,
     paged,
 )
 from jsonl_lint.findings import Location, Unreadable
 from jsonl_lint.wording import quote
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
@@ -100,7 +105,9 @@ class DelimitedFile(TextTable):
         return best if rank(best)[1] > 1 else _NO_SEPARATOR, False
 
     def rows(self) -> Iterator[Row]:
-        return chain.from_iterable(page.rows() for page in self.pages())
+        for page in self.pages():
+            rows = page.rows()
+            yield from map(Row, page.numbers, rows.lines(), rows.cells)
 
     def pages(self) -> Iterator[Page]:
         """While the quoting is regular, rows are counted without being parsed, so that workers can pass over them."""
@@ -116,7 +123,7 @@ class DelimitedFile(TextTable):
                 break
             end, rows, lines = regular
             if rows:
-                yield Page(range(number, number + rows), end, partial(self._parsed, [text[:end]], number, line))
+                yield Page(range(number, number + rows), end, partial(self._regular, text[:end], line))
             text, number, line = text[end:], number + rows, line + lines
         else:
             skips = opens_after_space(text, separator)
@@ -132,13 +139,21 @@ class DelimitedFile(TextTable):
             return any(opens_after_space(piece, self._dialect[0]) for piece in self._pieces())
         return True
 
-    def _parsed(self, pieces: Iterable[str], number: int, line: int, skips_spaces: bool = False) -> Iterator[Row]:
-        separator, lines, first_line = self._dialect[0], _lines(pieces), line
+    def _reader(self, lines: Iterable[str], skips_spaces: bool = False) -> "Reader":
         csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+        return csv.reader(lines, delimiter=self._dialect[0], strict=True, skipinitialspace=skips_spaces)
+
+    def _regular(self, text: str, line: int) -> Rows:
+        """Regular text has no faults, and every line of it ends in a line feed."""
+        cells = list(self._reader(StringIO(text)))
+        return Rows(cells, lambda: list(accumulate((1 + "".join(row).count("\n") for row in cells), initial=line)), {})
+
+    def _parsed(self, pieces: Iterable[str], number: int, line: int, skips_spaces: bool) -> Iterator[Row]:
+        lines, first_line = _lines(pieces), line
         latest: deque[str] = deque(maxlen=1)
-        if separator == "\t":
+        if self._dialect[0] == "\t":
             lines = _remembering(lines, latest)
-        reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=skips_spaces)
+        reader = self._reader(lines, skips_spaces)
         numbers = count(number)
         while True:
             try:

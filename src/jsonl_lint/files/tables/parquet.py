@@ -13,7 +13,8 @@ from jiter import LosslessFloat
 
 from jsonl_lint.errors import missing_extra
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.files.tables.rows import ROWS_PER_CHUNK, Cells, RowsChunk
+from jsonl_lint.files.tables.cells import Cells, RowsChunk
+from jsonl_lint.files.tables.rows import ROWS_PER_CHUNK
 from jsonl_lint.findings import Finding, Unreadable
 from jsonl_lint.records import Batch
 
@@ -73,7 +74,7 @@ class ParquetFile:
 
     def _cells(self, batch: Any, numbers: range) -> Cells:
         with _reading():
-            return Cells(Batch(self.name, numbers, _records(load_pyarrow(), batch)), numbers, self.columns)
+            return Cells(Batch(self.name, numbers, _records(load_pyarrow(), batch)), lambda row: row, self.columns)
 
 
 def _records(arrow: Any, batch: Any) -> list[dict[str, Any]]:

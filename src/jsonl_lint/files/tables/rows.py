@@ -1,16 +1,16 @@
-"""Rows of a table as records, and findings as cells."""
+"""Rows of a table as records."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import chain, islice
+from functools import cache, cached_property, partial
+from itertools import accumulate, chain, compress, count, islice, repeat
+from operator import countOf, ne
 from typing import Any, NamedTuple
 
-from jsonl_lint.files.json_spans import pointer
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.findings import Edit, Excerpt, Finding, Location, Place
-from jsonl_lint.masking import mask_text
+from jsonl_lint.files.tables.cells import Cells, RowsChunk, column_letters
+from jsonl_lint.findings import Finding, Place
 from jsonl_lint.records import UNREADABLE, Batch, Change
 
 HEADER_SEARCH_ROWS = 50
@@ -18,8 +18,10 @@ ROWS_PER_CHUNK = 2000
 _CHUNK_CHARACTERS = 1 << 19
 _ROWS_AT_ONCE = 25
 _LONGEST_NAME = 200
-_EXCERPT = 120
-_FENCE = ["```"]
+_FENCE = "```"
+_TITLE = "{} above the header left out"
+_REPEATED_HEADER = "{} that repeated the header left out"
+_HEADING = "{} with only a heading or a fence left out"
 
 HeaderScore = Callable[[Sequence[str]], int]
 """How much a row looks like the header that is wanted; 0 when not at all."""
@@ -43,17 +45,28 @@ class Row:
     """It only divides the rows, as a cell merged across the table does."""
 
 
+class Rows(NamedTuple):
+    """The content of a page."""
+
+    cells: list[list[str]]
+    lines: Callable[[], Sequence[int]]
+    """Where each row starts, which only a finding needs."""
+    marked: dict[int, Row]
+    """Those with a fault or a heading, by position."""
+
+    @staticmethod
+    def of(rows: list[Row]) -> "Rows":
+        marked = {index: row for index, row in enumerate(rows) if row.faults or row.is_heading}
+        return Rows([row.cells for row in rows], lambda: [row.line for row in rows], marked)
+
+
 class Page(NamedTuple):
     """Consecutive rows, which need not be parsed until they are asked for."""
 
     numbers: range
     size: int
-    rows: Callable[[], Iterable[Row]]
+    rows: Callable[[], Rows]
     changes: Sequence[Change] = ()
-
-
-def column_letters(index: int) -> str:
-    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def find_header(rows: Sequence[Row], score: HeaderScore) -> tuple[tuple[int, int], Row] | None:
@@ -66,66 +79,6 @@ def find_header(rows: Sequence[Row], score: HeaderScore) -> tuple[tuple[int, int
 
     best = max(rows, key=rank, default=None)
     return (rank(best), best) if best and rank(best) > (0, 0) else None
-
-
-class Cells(NamedTuple):
-    batch: Batch
-    lines: Sequence[int]
-    columns: Sequence[str]
-
-
-class RowsChunk:
-    """Records whose places are cells."""
-
-    def __init__(self, read: Callable[[], Cells], numbers: range, sheet: str | None, size: int) -> None:
-        self._read = read
-        self._sheet = sheet
-        self.numbers = numbers
-        self.size = size
-
-    @cached_property
-    def _cells(self) -> Cells:
-        return self._read()
-
-    def parse(self) -> Batch:
-        return self._cells.batch
-
-    def locate(self, places: Sequence[Place]) -> list[Location]:
-        return list(map(self._locate, places))
-
-    def _locate(self, place: Place) -> Location:
-        row = bisect_left(self.parse().numbers, place.record or 0)
-        field = place.path[0] if place.path else None
-        column = (
-            place.span[0] if place.span else self._cells.columns.index(field) if field in self._cells.columns else 0
-        )
-        cell = None if self._sheet is None else f"{self._sheet}{column_letters(column)}{place.record}"
-        path = mask_text(pointer(place.path)) if place.path else None
-        return Location(self._cells.lines[row], column + 1, path, cell, self._excerpt(row, place))
-
-    def _excerpt(self, row: int, place: Place) -> Excerpt | None:
-        value: Any = self.parse().values[row]
-        if value is UNREADABLE:
-            return None
-        record = value
-        for step in place.path:
-            value = value.get(step) if type(value) is dict else None
-        if type(value) is not str:
-            return Excerpt(
-                mask_text(" | ".join(str(cell)[: 4 * _EXCERPT] for cell in record.values()))[:_EXCERPT], "", "", False
-            )
-        text = mask_text(value)
-        start, end = place.within or (0, len(text))
-        return Excerpt(text[max(start - _EXCERPT, 0) : start], text[start:end][:_EXCERPT], text[end : end + _EXCERPT])
-
-    def edits(self, findings: Iterable[Finding]) -> list[Edit]:
-        return []
-
-    def repair(self, batch: Batch, findings: Iterable[Finding]) -> Batch:
-        return batch
-
-    def can_fix(self, finding: Finding) -> bool:
-        return False
 
 
 class TextTable:
@@ -161,9 +114,9 @@ class TextTable:
         """Deals with filled cells to the right of the header."""
         raise NotImplementedError
 
-    def finish(self, text: list[str]) -> list[str]:
-        """The last step for a row's trimmed cells."""
-        return text
+    def finish(self, rows: list[list[str]]) -> list[list[str]]:
+        """The last step for trimmed cells."""
+        return rows
 
     @cached_property
     def _header(self) -> Row | None:
@@ -172,7 +125,7 @@ class TextTable:
         return found[1] if found else None
 
     def _name_columns(self, header: Row) -> None:
-        names = [" ".join(cell.split()) for cell in self.finish(header.cells)]
+        names = [" ".join(cell.split()) for cell in self.finish([header.cells])[0]]
         while not names[-1]:
             names.pop()
         self.columns = []
@@ -190,51 +143,45 @@ class TextTable:
             yield RowsChunk(partial(self._read, page, header), page.numbers, self.sheet, page.size)
 
     def _read(self, page: Page, header: Row) -> Cells:
-        numbers, lines, faults = [], [], list[Finding]()
-        values: list[Any] = []
-        titles = headers = headings = trimmed = 0
-        width, columns = len(self.columns), self.columns
-        for row in page.rows():
-            cells = list(map(str.strip, row.cells))
-            if not any(cells) and not row.faults:
+        rows = page.rows()
+        cells, numbers, faults = list(rows.cells), page.numbers, list[Finding]()
+        left_out: dict[int, str] = {}
+        for index in self._unusual(rows, numbers, header):
+            row = rows.marked.get(index) or Row(numbers[index], 0, cells[index])
+            if (reason := _reason_to_leave_out(row, header)) is not None:
+                left_out[index], cells[index] = reason, []
                 continue
-            if row.number <= header.number:
-                titles += row.number < header.number
-                continue
-            if cells != row.cells:
-                cells = [
-                    old if not self.trims or (new and ("\n" in old or "\r" in old)) else new
-                    for old, new in zip(row.cells, cells, strict=True)
-                ]
-                trimmed += sum(map(str.__ne__, cells, row.cells))
-            if row.cells == header.cells or row.is_heading or cells == _FENCE:
-                headers += row.cells == header.cells
-                headings += row.cells != header.cells
-                continue
-            if len(cells) > width and any(cells[width:]):
+            if "".join(row.cells[len(self.columns) :]).strip():
                 row = self.overflow(row)
-            numbers.append(row.number)
-            lines.append(row.line)
-            if row.faults and (found := list(self._findings(row))):
-                values.append(UNREADABLE)
-                faults += found
-            elif all(cells := self.finish(cells)):
-                values.append(dict(zip(columns, cells)))  # noqa: B905 (a keyword would double the cost of this line)
-            else:
-                values.append({name: cell for name, cell in zip(columns, cells, strict=False) if cell})
+            if row.faults:
+                faults += self._findings(row)
         changes = [
             *page.changes,
-            ("{} above the header left out", "row", titles),
-            ("{} that repeated the header left out", "row", headers),
-            ("{} with only a heading or a fence left out", "row", headings),
-            ("white space trimmed around {}", "cell", trimmed),
+            *((reason, "row", countOf(left_out.values(), reason)) for reason in (_TITLE, _REPEATED_HEADER, _HEADING)),
+            ("white space trimmed around {}", "cell", _trim(cells) if self.trims else 0),
         ]
-        in_one_run = numbers and numbers[-1] - numbers[0] == len(numbers) - 1
-        return Cells(
-            Batch(self.name, range(numbers[0], numbers[-1] + 1) if in_one_run else numbers, values, faults, changes),
-            lines,
-            list(columns),
-        )
+        cells = self.finish(cells)
+        values: list[Any] = list(map(dict, map(compress, map(zip, repeat(self.columns), cells), cells)))
+        for fault in faults:
+            values[numbers.index(fault.place.record or 0)] = UNREADABLE
+        batch = Batch(self.name, numbers, values, faults, changes)
+        if left_out:
+            kept = batch.without({numbers[index] for index in left_out})
+            batch = batch._replace(numbers=_as_range(kept.numbers), values=kept.values)
+        lines = cache(rows.lines)
+        return Cells(batch, lambda number: lines()[numbers.index(number)], list(self.columns))
+
+    def _unusual(self, rows: Rows, numbers: range, header: Row) -> list[int]:
+        """The positions of the rows that may be no record, or a faulty one. One cell rules most of them out."""
+        width = len(self.columns)
+        column, name = next((index, cell.strip()) for index, cell in enumerate(header.cells) if cell.strip())
+        telling = ("", name, _FENCE)
+        suspects = [
+            index
+            for index, row in enumerate(rows.cells)
+            if len(row) <= column or row[column].strip() in telling or (len(row) > width and any(row[width:]))
+        ]
+        return sorted({*range(bisect_right(numbers, header.number)), *suspects, *rows.marked})
 
     def _findings(self, row: Row) -> Iterator[Finding]:
         self.has_cell_faults = True
@@ -246,6 +193,37 @@ class TextTable:
         return fault.rule == "broken-row" or self.needed is None or name in self.needed
 
 
+def _reason_to_leave_out(row: Row, header: Row) -> str | None:
+    """Empty when it is not worth telling, and None for a record."""
+    if row.number == header.number or not (row.faults or "".join(row.cells).strip()):
+        return ""
+    if row.number < header.number:
+        return _TITLE
+    if row.cells == header.cells:
+        return _REPEATED_HEADER
+    return _HEADING if row.is_heading or list(map(str.strip, row.cells)) == [_FENCE] else None
+
+
+def _trim(rows: list[list[str]]) -> int:
+    """Replaces each row that has white space around a cell, and counts the cells. Text of several lines keeps it."""
+    cells = list(chain.from_iterable(rows))
+    if (trimmed := list(map(str.strip, cells))) == cells:
+        return 0
+    starts, changed = [0, *accumulate(map(len, rows))], []
+    for index in compress(count(), map(ne, cells, trimmed)):
+        if not trimmed[index] or not ("\n" in cells[index] or "\r" in cells[index]):
+            cells[index] = trimmed[index]
+            changed.append(bisect_right(starts, index) - 1)
+    for row in set(changed):
+        rows[row] = cells[starts[row] : starts[row + 1]]
+    return len(changed)
+
+
+def _as_range(numbers: Sequence[int]) -> Sequence[int]:
+    """Where they are in one run: the checks are quicker then."""
+    return range(numbers[0], numbers[-1] + 1) if numbers and numbers[-1] - numbers[0] < len(numbers) else numbers
+
+
 def paged(rows: Iterator[Row]) -> Iterator[Page]:
     while True:
         page: list[Row] = []
@@ -255,4 +233,4 @@ def paged(rows: Iterator[Row]) -> Iterator[Page]:
             size += len("".join(chain.from_iterable(row.cells for row in more)))
         if not page:
             return
-        yield Page(range(page[0].number, page[-1].number + 1), size, page.copy)
+        yield Page(range(page[0].number, page[-1].number + 1), size, partial(Rows.of, page))

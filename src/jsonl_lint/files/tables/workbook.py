@@ -18,8 +18,9 @@ from openpyxl.xml.functions import iterparse
 
 from jsonl_lint.errors import JobError
 from jsonl_lint.files.storage import BLOCK_SIZE, Stored, refuse_expansion
+from jsonl_lint.files.tables.cells import column_letters
 from jsonl_lint.files.tables.number_formats import shown, shown_text
-from jsonl_lint.files.tables.rows import CellFault, HeaderScore, Row, TextTable, column_letters
+from jsonl_lint.files.tables.rows import CellFault, HeaderScore, Row, TextTable
 from jsonl_lint.files.tables.time_formats import shown_time
 from jsonl_lint.files.tables.workbook_writer import CREATOR
 from jsonl_lint.findings import Unreadable
@@ -162,8 +163,8 @@ class WorkbookFile(TextTable):
         self.columns += (f"Column {column_letters(index)}" for index in range(len(self.columns), len(row.cells)))
         return row
 
-    def finish(self, text: list[str]) -> list[str]:
-        return [ESCAPE.sub(_unescape, cell) if "_x" in cell else cell for cell in text]
+    def finish(self, rows: list[list[str]]) -> list[list[str]]:
+        return [[ESCAPE.sub(_unescape, cell) if "_x" in cell else cell for cell in row] for row in rows]
 
 
 def _fill_from_above(row: Row, merged: dict[int, tuple[int, str]]) -> None:
