@@ -15,7 +15,7 @@ _RANGES = 32
 
 
 def digests(texts: Iterable[bytes]) -> "array[int]":
-    return array("Q", map(digest, texts))
+    return array("Q", list(map(digest, texts)))
 
 
 def in_order(values: Iterable[int]) -> "array[int]":

@@ -71,11 +71,6 @@ class FlatExamples(NamedTuple):
         return FlatExamples._make(list[Any](compress(column, kept)) for column in self)
 
 
-def fields_of(records: list[dict[str, Any]], keys: Collection[str]) -> list[dict[str, Any]]:
-    # Nothing changes an example's fields in place, so one empty dict can serve all.
-    return [{key: record[key] for key in record if key in keys} for record in records] if keys else [{}] * len(records)
-
-
 class Tally:
     """What happened to the records on their way, for the summary."""
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jsonl_lint.rulebook import facts
 
 TOKEN = b"x" * facts("secrets")["shortest-token"]
-TOKEN_CHARACTERS = re.sub(rb"[\w/+-]", b"x", bytes(range(256)))
+TOKEN_CHARACTERS = re.sub(rb"[\w/+-]", b"x", re.sub(rb"[^\w/+-]", b" ", bytes(range(256))))
 """Translated by this, any text with a secret in it holds TOKEN."""
 
 _SHOWN = 4

@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any, Final, Generic, NamedTuple, Protocol, TypeVar
 
 from jsonl_lint.findings import Edit, Finding, Group, Location, Place
+from jsonl_lint.grid import Grid
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -136,9 +137,10 @@ class Column(Generic[T]):
         return list(map(len, self.encoded))
 
     @cached_property
-    def blob(self: "Column[str]") -> bytes:
+    def blob(self: "Column[str]") -> bytearray:
         """Every text as UTF-8, each followed by the separator. Bytes are far cheaper to search than text."""
-        return SEPARATOR.join([*self.encoded, b""])
+        # A bytearray is translated in half the time of bytes.
+        return bytearray(SEPARATOR).join([*self.encoded, b""])
 
     def matching(self: "Column[str]", *patterns: bytes, table: bytes | None = None) -> "Column[str]":
         """The texts whose bytes, translated by `table`, match a pattern.
@@ -150,12 +152,22 @@ class Column(Generic[T]):
         rows: set[int] = set()
         for pattern in patterns:
             row = start = 0
-            literal = pattern if pattern.isalpha() else pattern[:1]
-            while (first := blob.find(literal, start)) >= 0 and (hit := _compiled(pattern).search(blob, first)):
+            while (first := blob.find(pattern[:1], start)) >= 0 and (hit := _compiled(pattern).search(blob, first)):
                 row += blob.count(SEPARATOR, start, hit.start())
                 rows.add(row)
                 row, start = row + 1, blob.index(SEPARATOR, hit.start()) + 1
         return self.take(sorted(rows))
+
+    def holding(self: "Column[str]", run: bytes, table: bytes) -> "Column[str]":
+        """The texts whose bytes hold `run`, once `table` has turned all that cannot be part of it into spaces."""
+        # Backwards and from its rare first byte, this search takes a fifth of the time of one for the run itself.
+        blob, wanted = b" " + self.blob.translate(table), b" " + run
+        rows, row, end = [], len(self), len(blob) - 1
+        while (start := blob.rfind(wanted, 0, end)) >= 0:
+            row -= self.blob.count(SEPARATOR, start, end)
+            rows.append(row)
+            end = self.blob.rfind(SEPARATOR, 0, start) + 1
+        return self.take(reversed(rows))
 
 
 @cache
@@ -168,12 +180,31 @@ class Batch(NamedTuple):
 
     file: str
     numbers: Sequence[int]
-    values: list[Any]
+    values: Sequence[Any]
     faults: Sequence[Finding] = ()
     changes: Sequence[Change] = ()
 
     def column(self) -> Column[Any]:
-        return Column(self.values, lambda row: Place(self.file, self.numbers[row]), lambda: self.numbers)
+        return Column(list(self.values), lambda row: Place(self.file, self.numbers[row]), lambda: self.numbers)
+
+    def keys(self) -> set[str]:
+        """Of records that are all objects, as for the next two methods."""
+        return set(self.values.names) if isinstance(self.values, Grid) else set().union(*self.values)
+
+    def texts(self, key: object) -> list[Any] | None:
+        """Each record's text under `key`, or None. None for all, if one of them holds something else there."""
+        if isinstance(self.values, Grid):
+            return self.values.texts(key)
+        values = list(map(dict.get, self.values, repeat(key)))
+        return values if set(map(type, values)) <= {str, type(None)} else None
+
+    def reduced_to(self, keys: Collection[str]) -> list[Record]:
+        if not keys:
+            # Nothing changes these in place, so one empty dict can serve all.
+            return [{}] * len(self.values)
+        if isinstance(self.values, Grid):
+            return self.values.records(keys)
+        return [{key: record[key] for key in record if key in keys} for record in self.values]
 
     def without(self, numbers: Collection[int | None]) -> "Batch":
         if not numbers:

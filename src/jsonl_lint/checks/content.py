@@ -70,7 +70,7 @@ def secret(view: View[Purpose]) -> Iterator[Finding]:
     for column in view.all_texts():
         if max(column.sizes) < len(TOKEN):
             continue
-        for place, text in column.matching(TOKEN, table=TOKEN_CHARACTERS):
+        for place, text in column.holding(TOKEN, TOKEN_CHARACTERS):
             for found in islice(find_secrets(encoded := text.encode()), _MOST_IN_ONE_TEXT):
                 start = len(encoded[: found.start].decode())
                 yield Finding(

@@ -1,12 +1,12 @@
 """The command line. Each command imports what it needs when it runs, to keep start-up short."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperCommand, TyperGroup
 
 from jsonl_lint import __version__
 from jsonl_lint.cli import check, convert, docs, rule, stats, upload
+from jsonl_lint.cli.parsing import CheckByDefault, Command
 
 _EXAMPLES = """Examples:
 
@@ -19,41 +19,17 @@ _EXAMPLES = """Examples:
 """
 
 
-def _bare_flags(parameters: list[Any]) -> list[Any]:
-    """typer's help writes <bool> after a flag, as if it took a value."""
-    for parameter in parameters:
-        if getattr(parameter, "is_flag", False):
-            parameter.metavar = ""
-    return parameters
-
-
-class _Command(TyperCommand):
-    def get_params(self, ctx: Any) -> list[Any]:
-        return _bare_flags(super().get_params(ctx))
-
-
-class _CheckByDefault(TyperGroup):
-    def get_params(self, ctx: Any) -> list[Any]:
-        return _bare_flags(super().get_params(ctx))
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        own_options = {name for parameter in self.get_params(ctx) for name in parameter.opts}
-        if args and args[0] not in self.commands and args[0] not in own_options:
-            args = ["check", *args]
-        return super().parse_args(ctx, args)
-
-
 app = typer.Typer(
-    cls=_CheckByDefault,
+    cls=CheckByDefault,
     no_args_is_help=True,
     epilog=_EXAMPLES,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command(cls=_Command, epilog=check.EXAMPLES)(check.check)
-app.command(cls=_Command, epilog=convert.EXAMPLES)(convert.convert)
+app.command(cls=Command, epilog=check.EXAMPLES)(check.check)
+app.command(cls=Command, epilog=convert.EXAMPLES)(convert.convert)
 for _command in (docs.docs, stats.stats, upload.upload, rule.rule):
-    app.command(cls=_Command)(_command)
+    app.command(cls=Command)(_command)
 
 
 def _print_version(asked: bool) -> None:

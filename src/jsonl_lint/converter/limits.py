@@ -1,6 +1,6 @@
 """A record within the limits can grow past them when it is converted. What is written must be readable."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from jsonl_lint.errors import JobError
 from jsonl_lint.files.json_values import MAX_DEPTH, MAX_RECORD_BYTES, nests_too_deep
@@ -8,7 +8,7 @@ from jsonl_lint.records import Record
 
 
 def within_limits(
-    file: str, records: list[Record], encode: Callable[[list[Record]], bytes], deepened: bool = False
+    file: str, records: Sequence[Record], encode: Callable[[Sequence[Record]], bytes], deepened: bool = False
 ) -> bytes:
     """The encoded records. `deepened` says that values were moved a level down."""
     encoded = encode(records)

@@ -71,7 +71,8 @@ def _mapped(file: Source, opened: Opened, plan: Plan) -> Reading | None:
     mapping = Matcher(file.name, fields, sample, options, plan.keep).mapping()
     if twice := mapping.used() & getattr(file, "repeated", set()):
         raise JobError(f"{file.name} has two columns named {quote(str(min(twice)))}", "Rename one of them.")
-    return Reading(Checker(chosen([shape.CHECKS], ["not-an-object"]), Shape({}), None), mapping)
+    checks = chosen([shape.CHECKS], ["not-an-object"] if isinstance(file, JsonFile) else [])
+    return Reading(Checker(checks, Shape({}), None), mapping)
 
 
 def _open_questions(file: Source, path: Path | None, plan: Plan) -> Origin:

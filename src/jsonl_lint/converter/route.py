@@ -75,7 +75,8 @@ class Route(NamedTuple):
         tally.reading.update({(wording, noun): count for wording, noun, count in batch.changes})
         records = len(batch.values)
         first = self.reading.checker if self.reading else self.checker
-        view = first.view(batch)
+        # A table has nothing to check before it is mapped, and laying out its rows would be a waste.
+        view = first.view(batch if first.checks else batch._replace(values=[]))
         findings, fixes = self._sort(chunk, chain(batch.faults, first.findings(view)))
         repaired = chunk.repair(batch, fixes)
         if repaired is not batch:

@@ -74,8 +74,12 @@ class JsonChunk:
         return self.start.offset + index
 
     @cached_property
+    def _numbered(self) -> tuple[Sequence[int], list[Any]]:
+        return self._read()
+
+    @cached_property
     def _batch(self) -> Batch:
-        return Batch(self.file, *self._read(), self._faults)
+        return Batch(self.file, *self._numbered, self._faults)
 
     def _exact(self, numbers: Sequence[int], values: list[Any]) -> list[Any]:
         if not json_values.may_hold_minus_zero(self.data):
@@ -203,7 +207,7 @@ class JsonChunk:
             # The reader has already seen past whatever a splice would fix.
             if fix.action != "splice":
                 by_record[place.record].append((place, fix))
-        self._exact(batch.numbers, batch.values)
+        self._exact(*self._numbered)
         if not by_record:
             return batch
         values = list(batch.values)

@@ -1,6 +1,6 @@
 """Python values to JSON bytes: unescaped UTF-8, with numbers spelled as they were read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 from typing import IO, Any
 
@@ -9,6 +9,8 @@ import msgspec
 from jsonl_lint.files.json_spans import escape_line_separators
 
 INDENT = 4
+MARKER = b'"\\u0041"'
+"""The encoder never escapes a letter, so nothing else in its output is spelled like this."""
 
 compact = msgspec.json.Encoder(enc_hook=lambda number: msgspec.Raw(bytes(number))).encode
 canonical = msgspec.json.Encoder(enc_hook=lambda number: msgspec.Raw(bytes(number)), order="sorted").encode
@@ -20,13 +22,21 @@ def indented(value: Any) -> bytes:
     return msgspec.json.format(compact(value), indent=INDENT)
 
 
-def json_lines(records: Iterable[Any]) -> bytes:
+def json_lines(records: Iterable[dict[str, Any]]) -> bytes:
+    """Spaced as `json.dumps(record, ensure_ascii=False)` writes each."""
     import jsonlines
 
     buffer = BytesIO()
-    with jsonlines.Writer(buffer, dumps=lambda record: msgspec.json.format(compact(record), indent=0)) as writer:
+    with jsonlines.Writer(buffer, dumps=compact) as writer:
         writer.write_all(records)
-    return escape_line_separators(buffer.getvalue())
+    return escape_line_separators(_spaced(buffer.getvalue()))
+
+
+def _spaced(lines: bytes) -> bytes:
+    """Formatting the lines as one array takes less than half the time of a call for each."""
+    array = msgspec.json.format(b"[%b0]" % lines.replace(b"\n", b",%b," % MARKER), indent=0)
+    # Searched backwards, the rare brace is what is looked for.
+    return b"}\n".join(array[1 : -len(b"0]")].rsplit(b"}, %b, " % MARKER))
 
 
 class RecordsWriter:
@@ -38,7 +48,7 @@ class RecordsWriter:
         file.write(indented({**header, key: []}).removesuffix(b"]\n}"))
 
     @staticmethod
-    def encode(records: list[Any]) -> bytes:
+    def encode(records: Sequence[Any]) -> bytes:
         """The records, indented for their depth in the document."""
         return indented([records])[len(b"[\n") + INDENT + 1 : -len(b"\n]\n]") - INDENT] if records else b""
 

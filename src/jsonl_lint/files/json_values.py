@@ -4,6 +4,7 @@ import copyreg
 import gc
 import os
 import re
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -70,7 +71,7 @@ def is_json(text: bytes) -> bool:
     return True
 
 
-def nests_too_deep(values: list[Any]) -> bool:
+def nests_too_deep(values: Sequence[Any]) -> bool:
     level = values
     for _ in range(MAX_DEPTH + 1):
         level = [value for value in level if type(value) in _CONTAINERS]

@@ -5,7 +5,7 @@ from itertools import compress, repeat
 from operator import is_, itemgetter
 from typing import Any, Literal
 
-from jsonl_lint.examples import Example, FlatExamples, fields_of
+from jsonl_lint.examples import Example, FlatExamples
 from jsonl_lint.records import Batch, Record
 from jsonl_lint.rulebook import facts
 
@@ -17,7 +17,7 @@ RESPONSES = "modelResponses"
 
 def to_examples(batch: Batch) -> list[Example]:
     prompts, references, categories = (list[Any](map(dict.get, batch.values, repeat(key))) for key in KEYS)
-    fields = fields_of(batch.values, set().union(*batch.values) - set(KEYS))
+    fields = batch.reduced_to(batch.keys() - set(KEYS))
     return FlatExamples(batch.numbers, prompts, references, categories, fields).examples()
 
 

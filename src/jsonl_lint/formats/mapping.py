@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import repeat
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from jsonl_lint.examples import PLAIN_INPUT, PLAIN_TEMPLATE, AnswerList, Example, FlatExamples, Tally, fields_of
+from jsonl_lint.examples import PLAIN_INPUT, PLAIN_TEMPLATE, AnswerList, Example, FlatExamples, Tally
 from jsonl_lint.files.json_values import parse_exactly
 from jsonl_lint.findings import Finding, KeyPath, Place
 from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE, RESPONSES
@@ -70,7 +69,7 @@ class Mapping(NamedTuple):
 
     def examples(self, batch: Batch, tally: Tally) -> list[Example] | FlatExamples:
         tally.mapping.update((dotted(path), key) for path, key in self.routes())
-        others = set().union(*batch.values) - self.used()
+        others = batch.keys() - self.used()
         if others.isdisjoint((*self.unexpected, RESPONSES)) and (flat := self._flat_examples(batch, others)):
             return flat
         examples = []
@@ -92,14 +91,11 @@ class Mapping(NamedTuple):
         paths = (self.inputs.get(PLAIN_INPUT, ()), self.reference, self.category)
         if self.template or self.options or self.responses or any(len(path) > 1 for path in paths):
             return None
-        columns: list[list[Any]] = [
-            list(map(dict.get, batch.values, repeat(path[0] if path else None))) for path in paths
-        ]
-        if not all(set(map(type, column)) <= {str, type(None)} for column in columns):
+        prompts, references, categories = (batch.texts(path[0] if path else None) for path in paths)
+        if prompts is None or references is None or categories is None:
             return None
-        prompts, references, categories = columns
         prompts = prompts if all(prompts) else [text or "" for text in prompts]
-        return FlatExamples(batch.numbers, prompts, references, categories, fields_of(batch.values, others))
+        return FlatExamples(batch.numbers, prompts, references, categories, batch.reduced_to(others))
 
     def _example(self, number: int, record: Record, others: set[str]) -> Example:
         if late := [name for name in self.unexpected if name in record]:

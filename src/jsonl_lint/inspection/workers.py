@@ -32,6 +32,8 @@ _ALLOCATOR = {
 _PROGRAM = (
     "import pickle, signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN);"
     "sys.path[:] = pickle.load(sys.stdin.buffer);"
+    # pyarrow imports numpy wherever it is installed, and nothing here needs it.
+    "sys.modules['numpy'] = None;"
     f"import {__name__} as workers; workers.serve()"
 )
 

@@ -66,19 +66,24 @@ class DelimitedFile(TextTable):
 
     def _pieces(self) -> Iterator[str]:
         """The text, cut at line ends."""
-        rest, line = "", 1
+        rest, given = "", 0
+
+        def line() -> int:
+            # Counted on a second reading, so that only a faulty file pays for it.
+            return 1 + sum(piece.count("\n") for piece in islice(self._pieces(), given))
+
         encoding = webencodings.Encoding(self._encoding, codecs.lookup(self._encoding))
         try:
             for text in webencodings.iter_decode(self.stored.blocks(), encoding, errors="strict")[0]:
                 rest += text
                 cut = rest.rfind("\n") + 1 or rest.rfind("\r", 0, -1) + 1
                 yield rest[:cut]
-                rest, line = rest[cut:], line + rest.count("\n", 0, cut)
+                rest, given = rest[cut:], given + 1
                 if len(rest) > MAX_RECORD_BYTES:
-                    raise Unreadable("limit-exceeded", *TOO_LONG, Location(line, 1))
+                    raise Unreadable("limit-exceeded", *TOO_LONG, Location(line(), 1))
         except UnicodeDecodeError as error:
             refuse_other_content(next(self.stored.blocks()))
-            place = Location(line + error.object.count(b"\n", 0, error.start), 1)
+            place = Location(line() + error.object.count(b"\n", 0, error.start), 1)
             hint = "Name its encoding, such as --encoding cp1252 or --encoding cp1251, or save it as CSV UTF-8."
             raise Unreadable("invalid-encoding", f"the file is not {self._encoding}", hint, place) from error
         yield rest

@@ -22,7 +22,7 @@ def regular_rows(text: str, separator: str) -> tuple[int, int, int] | None:
     edge, rows = re.escape(separator), outside.count("\n")
     if rows > _MOST_ROWS or re.search(f'"(?:(?<=[^{edge}\n"]")|[^{edge}\r\n"])', outside):
         return None
-    if re.search("\r(?!\n)", text):
+    if "\r" in text and re.search("\r(?!\n)", text):
         return None
     return end, rows, text.count("\n", 0, end)
 

@@ -4,13 +4,14 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import accumulate, chain, compress, count, islice, repeat
+from itertools import accumulate, chain, compress, count, islice
 from operator import countOf, ne
 from typing import Any, NamedTuple
 
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.files.tables.cells import Cells, RowsChunk, column_letters
 from jsonl_lint.findings import Finding, Place
+from jsonl_lint.grid import Grid
 from jsonl_lint.records import UNREADABLE, Batch, Change
 
 HEADER_SEARCH_ROWS = 50
@@ -144,32 +145,32 @@ class TextTable:
 
     def _read(self, page: Page, header: Row) -> Cells:
         rows = page.rows()
-        cells, numbers, faults = list(rows.cells), page.numbers, list[Finding]()
+        cells, faults = list(rows.cells), list[Finding]()
+        numbers: Sequence[int] = page.numbers
         left_out: dict[int, str] = {}
-        for index in self._unusual(rows, numbers, header):
+        for index in self._unusual(rows, page.numbers, header):
             row = rows.marked.get(index) or Row(numbers[index], 0, cells[index])
             if (reason := _reason_to_leave_out(row, header)) is not None:
-                left_out[index], cells[index] = reason, []
+                left_out[index] = reason
                 continue
             if "".join(row.cells[len(self.columns) :]).strip():
                 row = self.overflow(row)
             if row.faults:
                 faults += self._findings(row)
+        if left_out:
+            kept = [index not in left_out for index in range(len(cells))]
+            cells, numbers = list(compress(cells, kept)), _as_range(list(compress(numbers, kept)))
         changes = [
             *page.changes,
             *((reason, "row", countOf(left_out.values(), reason)) for reason in (_TITLE, _REPEATED_HEADER, _HEADING)),
             ("white space trimmed around {}", "cell", _trim(cells) if self.trims else 0),
         ]
-        cells = self.finish(cells)
-        values: list[Any] = list(map(dict, map(compress, map(zip, repeat(self.columns), cells), cells)))
-        for fault in faults:
-            values[numbers.index(fault.place.record or 0)] = UNREADABLE
+        columns, lines = list(self.columns), cache(rows.lines)
+        values: Sequence[Any] = Grid(columns, self.finish(cells))
+        if faulty := {fault.place.record for fault in faults}:
+            values = [UNREADABLE if number in faulty else value for number, value in zip(numbers, values, strict=True)]
         batch = Batch(self.name, numbers, values, faults, changes)
-        if left_out:
-            kept = batch.without({numbers[index] for index in left_out})
-            batch = batch._replace(numbers=_as_range(kept.numbers), values=kept.values)
-        lines = cache(rows.lines)
-        return Cells(batch, lambda number: lines()[numbers.index(number)], list(self.columns))
+        return Cells(batch, lambda number: lines()[page.numbers.index(number)], columns)
 
     def _unusual(self, rows: Rows, numbers: range, header: Row) -> list[int]:
         """The positions of the rows that may be no record, or a faulty one. One cell rules most of them out."""

@@ -74,7 +74,7 @@ class QuestionReader(NamedTuple):
 
     def examples(self, batch: Batch, tally: Tally) -> list[Example]:
         texts = self.prompts.texts if self.prompts else ()
-        has_other_keys = not set().union(*batch.values) <= KEYS
+        has_other_keys = not batch.keys() <= KEYS
         origins, examples = [], []
         for number, question in zip(batch.numbers, batch.values, strict=True):
             template, inputs, outputs = question["instruction"], question["inputs"], question["outputs"]
