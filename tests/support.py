@@ -34,6 +34,11 @@ def lines(rows):
     return "".join((row if isinstance(row, str) else json.dumps(row, ensure_ascii=False)) + "\n" for row in rows)
 
 
+def compact_lines(rows):
+    """As convert writes them."""
+    return lines(json.dumps(row, ensure_ascii=False, separators=(",", ":")) for row in rows)
+
+
 def read(name):
     return Path(name).read_bytes().decode()
 

@@ -10,7 +10,7 @@ import sys
 
 import pytest
 from rich.cells import cell_len
-from support import SAMPLES, lines, records, run, sums, write
+from support import SAMPLES, compact_lines, lines, records, run, sums, write
 
 import jsonl_lint
 
@@ -94,7 +94,7 @@ def test_exit_2(arguments, advice):
 
 def test_data_on_stdout_moves_the_summary_to_stderr():
     done = run("convert", "-", "-", stdin=lines(sums(2)).encode(), code=0)
-    assert done.out == lines(sums(2)) and "2 records in" in done.err
+    assert done.out == compact_lines(sums(2)) and "2 records in" in done.err
 
 
 def test_a_conversions_summary(snapshot):

@@ -147,7 +147,7 @@ def test_a_damaged_question_file(damage, cause):
 def test_bare_records_and_streams():
     output = io.BytesIO()
     assert convert(io.BytesIO(json.dumps([question()]).encode()), output).ok
-    assert output.getvalue() == b'{"prompt": "Ask: Q1", "referenceResponse": "A1"}\n'
+    assert output.getvalue() == b'{"prompt":"Ask: Q1","referenceResponse":"A1"}\n'
 
 
 def test_too_many_records_cannot_be_skipped():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import document, found, lines, question, read, records, rules, sums, write
+from support import compact_lines, document, found, question, read, records, rules, sums, write
 
 from jsonl_lint import JobError, check, convert
 
@@ -34,7 +34,9 @@ def test_the_round_trip_is_exact(rows):
 
 
 def test_a_large_file_comes_back_byte_for_byte():
-    content = lines({**record, "prompt": record["prompt"] + ' },\n{"instruction" Я' * 9} for record in sums(4000))
+    content = compact_lines(
+        {**record, "prompt": record["prompt"] + ' },\n{"instruction" Я' * 9} for record in sums(4000)
+    )
     convert(write("in.jsonl", content), "Set")
     assert read("Set/test.json") == json.dumps(document("Set/test.json"), indent=4, ensure_ascii=False) + "\n"
     assert [item["meta"]["id"] for item in questions()] == list(range(1, 4001))

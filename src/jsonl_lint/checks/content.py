@@ -22,10 +22,10 @@ _INDENTED_CODE = re.compile(r" {4}|\t| {2}.*(?:[=(;{]|\breturn\b)")
 @CHECKS.each_batch
 def placeholder_text(view: View[Purpose]) -> Iterator[Finding]:
     placeholders = set(facts("quality")["placeholder-text"]["values"])
-    longest = max(len(text.encode()) for text in placeholders)
+    longest = max(map(len, placeholders))
     for column in view.texts():
         # Looking a text up reads all of it, so a column of long ones is passed over.
-        if min(column.sizes) <= longest and not placeholders.isdisjoint(column.values):
+        if min(map(len, column.values)) <= longest and not placeholders.isdisjoint(column.values):
             for place, text in column.where(placeholders.__contains__):
                 yield Finding(
                     place,
@@ -68,8 +68,6 @@ def secret(view: View[Purpose]) -> Iterator[Finding]:
                     if named := next((found for found in find_secrets(pair) if found.start < len(key)), None):
                         yield Finding(place, f"this looks like {named.kind}", hint)
     for column in view.all_texts():
-        if max(column.sizes) < len(TOKEN):
-            continue
         for place, text in column.holding(TOKEN, TOKEN_CHARACTERS):
             for found in islice(find_secrets(encoded := text.encode()), _MOST_IN_ONE_TEXT):
                 start = len(encoded[: found.start].decode())

@@ -14,10 +14,13 @@ from jsonl_lint.converter.route import Parcel
 from jsonl_lint.converter.spreading import Templates
 from jsonl_lint.digests import digest
 from jsonl_lint.examples import PLAIN_INPUT, Example, Tally
-from jsonl_lint.files.json_output import MARKER, RecordsWriter
+from jsonl_lint.files.json_output import RecordsWriter
 from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE
 from jsonl_lint.formats.mera.questions import identities, is_option, meta_name, to_questions
 from jsonl_lint.templates import parse_template
+
+# The encoder never escapes a letter, so nothing else in its output is spelled like this.
+_BLANK = b'"\\u0041"'
 
 
 class Encoded(NamedTuple):
@@ -73,11 +76,11 @@ class Packer(NamedTuple):
                 for item in examples
             ]
         holders = [example for example in examples if example.fields]
-        questions = to_questions(examples, msgspec.Raw(MARKER))
+        questions = to_questions(examples, msgspec.Raw(_BLANK))
         text = within_limits(file, questions, RecordsWriter.encode, deepened=bool(holders))
         templates = [example.template for example in examples]
         return Encoded(
-            text.replace(b"%", b"%%").replace(MARKER, b"%d"),
+            text.replace(b"%", b"%%").replace(_BLANK, b"%d"),
             templates,
             [example.fields.get("id") for example in holders if example.outputs is not None],
             identities(example.inputs for example in examples) if self.keeps_identities else array("Q"),

@@ -9,8 +9,6 @@ import msgspec
 from jsonl_lint.files.json_spans import escape_line_separators
 
 INDENT = 4
-MARKER = b'"\\u0041"'
-"""The encoder never escapes a letter, so nothing else in its output is spelled like this."""
 
 compact = msgspec.json.Encoder(enc_hook=lambda number: msgspec.Raw(bytes(number))).encode
 canonical = msgspec.json.Encoder(enc_hook=lambda number: msgspec.Raw(bytes(number)), order="sorted").encode
@@ -23,20 +21,13 @@ def indented(value: Any) -> bytes:
 
 
 def json_lines(records: Iterable[dict[str, Any]]) -> bytes:
-    """Spaced as `json.dumps(record, ensure_ascii=False)` writes each."""
     import jsonlines
 
     buffer = BytesIO()
     with jsonlines.Writer(buffer, dumps=compact) as writer:
-        writer.write_all(records)
-    return escape_line_separators(_spaced(buffer.getvalue()))
-
-
-def _spaced(lines: bytes) -> bytes:
-    """Formatting the lines as one array takes less than half the time of a call for each."""
-    array = msgspec.json.format(b"[%b0]" % lines.replace(b"\n", b",%b," % MARKER), indent=0)
-    # Searched backwards, the rare brace is what is looked for.
-    return b"}\n".join(array[1 : -len(b"0]")].rsplit(b"}, %b, " % MARKER))
+        for record in records:
+            writer.write(record)
+    return escape_line_separators(buffer.getvalue())
 
 
 class RecordsWriter:
