@@ -6,7 +6,7 @@ import json
 import shutil
 import sys
 from functools import cache
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 
 import jsonl_lint
@@ -47,7 +47,22 @@ def answered(record, models):
     return record | {"modelResponses": responses}
 
 
+def with_options(record):
+    options = dict(zip("ABCD", (record["prompt"].split() * 4)[1:], strict=False))
+    answer = "ABCD"[len(record["prompt"]) % 4]
+    return {"question": record["prompt"], **options, "answer": answer, "subject": record["category"]}
+
+
+def with_other_columns(record):
+    number = int(record["prompt"].partition(".")[0])
+    answer = record["referenceResponse"] + " " * (number % 50 == 0)
+    topic = record["category"] if number % 7 else ""
+    return {"id": number, "Question": record["prompt"], "Answer": answer, "Topic": topic, "source": "web", "note": ""}
+
+
 VARIANTS = {
+    "choices": with_options,
+    "untidy": with_other_columns,
     "judge": lambda record: answered(record, "a"),
     "human": lambda record: answered(record, "ab"),
     "retrieve": lambda record: turn(record, "retrievedResults"),
@@ -78,9 +93,9 @@ def build(name):
         draft.write_text(json.dumps(list(rows), indent=2, ensure_ascii=False), "utf-8")
     elif extension == "csv":
         with draft.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, ["prompt", "referenceResponse", "category"])
+            writer = csv.DictWriter(file, first := next(rows))
             writer.writeheader()
-            writer.writerows(rows)
+            writer.writerows(chain([first], rows))
     elif extension in ("xlsx", "parquet"):
         import pandas
 

@@ -38,6 +38,10 @@ CASES = [
         )
         for kind, size, target in TABLE_TARGETS
     ),
+    *(
+        (work, f"1000000-{variant}.csv", f"convert IN out.jsonl {ANY_SIZE}", "pandas_table IN out.j", 1)
+        for work, variant in (("CSV with gaps and other columns, 1M", "untidy"), ("CSV with options, 1M", "choices"))
+    ),
 ]
 OTHER_WORK = [
     *((f"Check 1,000 {job} records", f"1000-{job}.jsonl", "IN") for job in ("judge", "human", "retrieve", "generate")),

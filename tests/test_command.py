@@ -118,6 +118,26 @@ def test_help_version_and_pages():
     assert '    {"prompt": " ", "referenceResponse": "Lima"}\n' in run("rule", "empty-prompt").out
 
 
+@pytest.mark.parametrize("arguments", ["in.csv --task qa --ignore secret --no-strict", "convert in.csv out.jsonl"])
+def test_text_options_do_not_load_pydantic(arguments):
+    write("in.csv", "question,answer\nOne?,1\n")
+    imports = run(*arguments.split(), code=0, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
+    assert "typer" in imports and "pydantic" not in imports
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ("convert in.csv", "Missing argument"),
+        ("check --task qa", "Missing argument"),
+        ("convert in.csv out.jsonl --sample many", "--sample"),
+        ("in.csv --format pretty", "--format"),
+    ],
+)
+def test_typer_still_refuses_what_it_cannot_convert(arguments, complaint):
+    assert complaint in run(*arguments.split(), code=2).err
+
+
 def test_the_library_prints_nothing_and_loads_only_what_it_needs():
     program = (
         f"import sys, jsonl_lint; assert jsonl_lint.check({str(SAMPLES / 'qa.jsonl')!r}).ok;"

@@ -201,6 +201,24 @@ def test_a_response_joins_those_already_there():
     assert record["modelResponses"] == [*ANSWERED["modelResponses"], {"response": "uno", "modelIdentifier": "b"}]
 
 
+def test_a_fault_in_a_response_is_placed_at_its_own_field():
+    blank = [{"response": "", "modelIdentifier": "a"}]
+    rows = [{**ONE, "modelResponses": blank, "second": "uno"}, {**ANSWERED, "prompt": "Two?", "second": ""}]
+    report = convert(write("in.jsonl", rows), "out.jsonl", responses="b=second").report
+    assert [(item.line, item.path) for item in report if item.rule == "empty-value"] == [
+        (1, "/modelResponses/0/response"),
+        (2, "/second"),
+    ]
+
+
+def test_each_question_lists_only_its_own_options():
+    table = "question,A,B,C,answer\nOne?,x,y,z,C\nTwo?,x,y,,A\nThree?,x,,z,B\n,x,y,z,A\n"
+    summary = convert(write("in.csv", table), "out.jsonl", skip_invalid=True, ignore="answer-not-an-option")
+    prompts = [record["prompt"] for record in records("out.jsonl")]
+    assert prompts == ["One?\nA. x\nB. y\nC. z", "Two?\nA. x\nB. y", "Three?\nA. x\nC. z"]
+    assert [(item.rule, item.cell) for item in summary.report] == [("empty-prompt", "A5")]
+
+
 def test_responses_come_back_from_a_workbook():
     convert(write("in.jsonl", [ANSWERED]), "review.xlsx", keep="modelResponses")
     assert convert("review.xlsx", "out.jsonl", keep="modelResponses").report.files[0].job == "judge"

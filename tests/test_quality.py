@@ -146,6 +146,12 @@ def test_a_secret_is_found_under_any_key():
     assert (item.rule, item.path, item.excerpt.marked) == ("secret", "/log/0/env", "AKIA" + "*" * 16)
 
 
+def test_each_text_with_a_secret_is_found_wherever_it_stands():
+    prompts = [AWS_KEY, "Nothing here", "-" * 30, f"{AWS_KEY} {AWS_KEY}", "Nor here", f"At the end: {AWS_KEY}"]
+    found = check([{"prompt": prompt} for prompt in prompts])
+    assert [(item.rule, item.line) for item in found] == [("secret", line) for line in (1, 4, 4, 6)]
+
+
 def test_a_key_may_tell_that_its_value_is_a_secret():
     assert rules(check([{"prompt": "x", "aws_secret_access_key": "a1/B" * 10}], ignore="unknown-key")) == ["secret"]
 

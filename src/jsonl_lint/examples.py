@@ -62,13 +62,17 @@ class FlatExamples(NamedTuple):
         if self.originals:
             return list(self.originals)
         inputs = [{PLAIN_INPUT: prompt} for prompt in self.prompts]
-        answers = [[] if reference is None else [reference] for reference in self.references]
+        answers = as_lists(self.references)
         parts = self.numbers, repeat(PLAIN_TEMPLATE), inputs, answers, self.categories, self.fields, repeat(None)
         return list(map(from_tuple, zip(*parts, strict=False)))
 
     def without(self, numbers: Collection[int | None]) -> "FlatExamples":
         kept = [number not in numbers for number in self.numbers]
         return FlatExamples._make(list[Any](compress(column, kept)) for column in self)
+
+
+def as_lists(references: list[str | None]) -> list[list[str]]:
+    return [[] if reference is None else [reference] for reference in references]
 
 
 class Tally:

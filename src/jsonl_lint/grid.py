@@ -33,11 +33,11 @@ class Grid(Sequence[dict[str, str]]):
         rows = self._rows if all(wanted) else list(map(list, map(compress, self._rows, repeat(wanted))))
         return list(map(dict, map(compress, map(zip, repeat(list(compress(self.names, wanted))), rows), rows)))
 
-    def texts(self, name: object) -> list[Any]:
+    def texts(self, name: str) -> list[Any]:
         """A column, with None for each empty cell."""
         if name not in self.names:
             return [None] * len(self)
-        index = self.names.index(str(name))
+        index = self.names.index(name)
         try:
             cells = list(map(itemgetter(index), self._rows))
         except IndexError:

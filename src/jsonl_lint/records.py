@@ -191,12 +191,11 @@ class Batch(NamedTuple):
         """Of records that are all objects, as for the next two methods."""
         return set(self.values.names) if isinstance(self.values, Grid) else set().union(*self.values)
 
-    def texts(self, key: object) -> list[Any] | None:
-        """Each record's text under `key`, or None. None for all, if one of them holds something else there."""
-        if isinstance(self.values, Grid):
-            return self.values.texts(key)
-        values = list(map(dict.get, self.values, repeat(key)))
-        return values if set(map(type, values)) <= {str, type(None)} else None
+    def field(self, key: str) -> list[Any]:
+        """None where it is absent."""
+        return (
+            self.values.texts(key) if isinstance(self.values, Grid) else list(map(dict.get, self.values, repeat(key)))
+        )
 
     def reduced_to(self, keys: Collection[str]) -> list[Record]:
         if not keys:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import compress, repeat
 from operator import is_, itemgetter
-from typing import Any, Literal
+from typing import Literal
 
 from jsonl_lint.examples import Example, FlatExamples
 from jsonl_lint.records import Batch, Record
@@ -16,7 +16,7 @@ RESPONSES = "modelResponses"
 
 
 def to_examples(batch: Batch) -> list[Example]:
-    prompts, references, categories = (list[Any](map(dict.get, batch.values, repeat(key))) for key in KEYS)
+    prompts, references, categories = map(batch.field, KEYS)
     fields = batch.reduced_to(batch.keys() - set(KEYS))
     return FlatExamples(batch.numbers, prompts, references, categories, fields).examples()
 

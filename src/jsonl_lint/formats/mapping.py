@@ -1,27 +1,36 @@
 """Reads records of any layout as examples, by a mapping from their fields."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
+from itertools import compress, repeat
+from operator import itemgetter
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from jsonl_lint.examples import PLAIN_INPUT, PLAIN_TEMPLATE, AnswerList, Example, FlatExamples, Tally
+from jsonl_lint.examples import (
+    PLAIN_INPUT,
+    PLAIN_TEMPLATE,
+    AnswerList,
+    Example,
+    FlatExamples,
+    Tally,
+    as_lists,
+    from_tuple,
+)
 from jsonl_lint.files.json_values import parse_exactly
 from jsonl_lint.findings import Finding, KeyPath, Place
 from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE, RESPONSES
+from jsonl_lint.formats.extraction import Extraction, Unfit, as_text, dotted
 from jsonl_lint.records import Batch, Record
 from jsonl_lint.rulebook import facts
-from jsonl_lint.shapes import NUMBERS, TYPE_NAMES
+from jsonl_lint.shapes import NUMBERS
 from jsonl_lint.wording import listing, quote
 
 OPTION_TEXTS: str = facts("layouts")["labelled-choices"]["texts"]
 _LABELS: str = facts("layouts")["labelled-choices"]["labels"]
-
-
-class _Unfit(Exception):
-    def __init__(self, rule: str, path: KeyPath, message: str, hint: str) -> None:
-        self.rule, self.path, self.message, self.hint = rule, path, message, hint
+_OPTION_NAMES = {letter: f"option_{letter.lower()}" for letter in ascii_uppercase}
 
 
 class Mapping(NamedTuple):
@@ -41,6 +50,8 @@ class Mapping(NamedTuple):
     """Fields that would hold options, which the records that the mapping was made from did not have."""
     unnamed: tuple[tuple[str, KeyPath], ...] = ()
     """The options that a template leaves out, although it lists others."""
+    own_responses: int = 0
+    """How many the records usually hold already. Those of `responses` come after them."""
 
     def routes(self) -> Iterator[tuple[KeyPath, str]]:
         """Each path, and the Bedrock key that it goes into."""
@@ -55,7 +66,8 @@ class Mapping(NamedTuple):
 
     def source_path(self, path: KeyPath) -> KeyPath:
         if path[:1] == (RESPONSES,) and self.responses:
-            return self.responses[int(path[1]) if len(path) > 1 else 0][1]
+            added = int(path[1]) - self.own_responses if len(path) > 1 else 0
+            return path if added < 0 else self.responses[min(added, len(self.responses) - 1)][1]
         return next((source for source, key in self.routes() if path[:1] == (key,)), path)
 
     def keeps_text(self, path: KeyPath) -> bool:
@@ -64,83 +76,85 @@ class Mapping(NamedTuple):
 
     def extras(self, record: Record) -> Record:
         responses = [{"response": "", "modelIdentifier": model} for model, _ in self.responses]
-        written = _written_responses(record)
+        written = written_responses(record)
         return record | {RESPONSES: written + responses} if type(written) is list and written + responses else record
 
     def examples(self, batch: Batch, tally: Tally) -> list[Example] | FlatExamples:
         tally.mapping.update((dotted(path), key) for path, key in self.routes())
-        others = batch.keys() - self.used()
-        if others.isdisjoint((*self.unexpected, RESPONSES)) and (flat := self._flat_examples(batch, others)):
-            return flat
-        examples = []
-        for number, record in zip(batch.numbers, batch.values, strict=True):
-            try:
-                example = self._example(number, record, others)
-            except _Unfit as unfit:
-                tally.findings.append(
-                    Finding(Place(batch.file, number, unfit.path), unfit.message, unfit.hint, rule=unfit.rule)
-                )
-                continue
-            examples.append(example)
-            if self.options and not self.template:
-                tally.findings += self._stray_letters(Place(batch.file, number, self.reference), example)
+        found = Extraction(batch)
+        self._refuse_lost_options(found)
+        inputs = {name: found.inputs(path, required=bool(self.template)) for name, path in self.inputs.items()}
+        options = {} if self.template else self._options(found)
+        fields = self._other_fields(found)
+        # Options may be named by a number or a label, and so their answers need a closer look even as text.
+        answers = (
+            found.each(self._references, found.at(self.reference), found.at((self.choices,) if self.choices else ()))
+            if self.choices or not found.is_text(self.reference)
+            else None
+        )
+        categories = found.texts(self.category)
+        tally.findings += found.faults.values()
+        if answers is None and not (self.template or options):
+            flat = FlatExamples(batch.numbers, inputs[PLAIN_INPUT], found.at(self.reference), categories, fields)
+            return flat.without(found.faults) if found.faults else flat
+        parts = (
+            *(_listing(inputs[PLAIN_INPUT], options) if options else _filling(self.template or PLAIN_TEMPLATE, inputs)),
+            answers or as_lists(found.at(self.reference)),
+        )
+        rows = zip(batch.numbers, *parts, categories, fields, repeat(None), strict=False)
+        examples = [from_tuple(row) for row in rows if row[0] not in found.faults]
+        if options:
+            tally.findings += self._stray_letters(batch.file, examples)
         return examples
 
-    def _flat_examples(self, batch: Batch, others: set[str]) -> FlatExamples | None:
-        """A column at a time, where every part is a field of text and needs no conversion."""
-        paths = (self.inputs.get(PLAIN_INPUT, ()), self.reference, self.category)
-        if self.template or self.options or self.responses or any(len(path) > 1 for path in paths):
-            return None
-        prompts, references, categories = (batch.texts(path[0] if path else None) for path in paths)
-        if prompts is None or references is None or categories is None:
-            return None
-        prompts = prompts if all(prompts) else [text or "" for text in prompts]
-        return FlatExamples(batch.numbers, prompts, references, categories, batch.reduced_to(others))
-
-    def _example(self, number: int, record: Record, others: set[str]) -> Example:
-        if late := [name for name in self.unexpected if name in record]:
+    def _refuse_lost_options(self, found: Extraction) -> None:
+        for name in self.unexpected:
             message = "this record has options, and the first ones of the file do not"
-            raise _Unfit("unconvertible", (late[0],), message, "Convert the two kinds of question separately.")
+            unfit = Unfit("unconvertible", (name,), message, "Convert the two kinds of question separately.")
+            found.refuse((name in record for record in found.batch.values) if name in found.keys else (), unfit)
         for letter, path in self.unnamed:
-            if _at(record, path) not in (None, ""):
-                hint = "Leave out --template: the default one lists as many options as each question has."
-                raise _Unfit("unconvertible", path, f"the template has no place for option {letter}", hint)
-        inputs = {name: _input(record, path, required=bool(self.template)) for name, path in self.inputs.items()}
-        template = self.template or PLAIN_TEMPLATE
-        # A blank question must stay a blank prompt, and so an error.
-        if not self.template and inputs[PLAIN_INPUT].strip():
-            for letter, text in self._options(record):
-                inputs[name := f"option_{letter.lower()}"] = text
-                template += f"\n{letter}. {{{name}}}"
-        fields = {key: value for key, value in record.items() if key in others}
-        if RESPONSES in fields:
-            fields[RESPONSES] = _written_responses(record)
-        if self.responses:
-            if type(earlier := fields.get(RESPONSES, [])) is not list:
-                message = f'"{RESPONSES}" is not a list, so no response can be added'
-                raise _Unfit("wrong-type", (RESPONSES,), message, "Correct it, or delete it.")
-            fields[RESPONSES] = earlier + [
-                {"response": _text(_at(record, path), path) or "", "modelIdentifier": model}
-                for model, path in self.responses
-            ]
-        return Example(
-            number, template, inputs, self._references(record), _text(_at(record, self.category), self.category), fields
-        )
+            hint = "Leave out --template: the default one lists as many options as each question has."
+            unfit = Unfit("unconvertible", path, f"the template has no place for option {letter}", hint)
+            found.refuse((option not in (None, "") for option in found.at(path)), unfit)
 
-    def _options(self, record: Record) -> Iterator[tuple[str, str]]:
-        if self.choices and record.get(self.choices) is not None:
-            listed = _at(record, self.options[0][1][:-1])
-            if type(listed) is not list or len(listed) > len(self.options):
-                message = f"the options are not a list of at most {len(self.options)}, written like the file's first"
-                raise _Unfit("unconvertible", (self.choices,), message, "Build the prompt with --template.")
-        for letter, path in self.options:
-            if (text := _text(_at(record, path), path)) and text.strip():
-                yield letter, text
+    def _options(self, found: Extraction) -> dict[str, list[str | None]]:
+        """Each letter's column."""
+        options = self.options
+        if self.choices:
+            lists, most = found.at(options[0][1][:-1]), len(options)
+            message = f"the options are not a list of at most {most}, written like the file's first"
+            found.refuse(
+                (
+                    written is not None and (type(listed) is not list or len(listed) > most)
+                    for written, listed in zip(found.at((self.choices,)), lists, strict=True)
+                ),
+                Unfit("unconvertible", (self.choices,), message, "Build the prompt with --template."),
+            )
+            options = options[: max((len(listed) for listed in lists if type(listed) is list), default=0)]
+        return {letter: found.texts(path) for letter, path in options}
 
-    def _references(self, record: Record) -> list[str]:
-        value = _at(record, self.reference)
+    def _other_fields(self, found: Extraction) -> list[Record]:
+        others = found.keys - self.used()
+        fields = found.batch.reduced_to(others)
+        if not (self.responses or RESPONSES in others):
+            return fields
+        columns = (found.texts(path) for _, path in self.responses)
+        return [merged or {} for merged in found.each(self._with_responses, fields, *columns)]
+
+    def _with_responses(self, fields: Record, *texts: str | None) -> Record:
+        written = written_responses(fields)
+        if not texts:
+            return fields | {RESPONSES: written} if RESPONSES in fields else fields
+        if type(written) is not list:
+            message = f'"{RESPONSES}" is not a list, so no response can be added'
+            raise Unfit("wrong-type", (RESPONSES,), message, "Correct it, or delete it.")
+        added = zip(self.responses, texts, strict=True)
+        return fields | {
+            RESPONSES: written + [{"response": text or "", "modelIdentifier": model} for (model, _), text in added]
+        }
+
+    def _references(self, value: Any, choices: Any) -> list[str]:
         answers = value if type(value) is list else [value]
-        choices = record.get(self.choices) if self.choices else None
         if type(choices) is dict and type(labels := choices.get(_LABELS)) is list:
             answers = [labels.index(answer) if answer in labels else answer for answer in answers]
         if type(listed := listed_options(choices)) is list:
@@ -154,24 +168,47 @@ class Mapping(NamedTuple):
                 for answer in answers
                 if type(answer) is int and not 0 <= answer < min(len(listed), len(ascii_uppercase))
             ]:
-                raise _Unfit(
+                raise Unfit(
                     "unconvertible", self.reference, f"there is no option {stray[0]}", "The options count from 0."
                 )
             answers = [ascii_uppercase[answer] if type(answer) is int else answer for answer in answers]
-        texts = [text for answer in answers if (text := _text(answer, self.reference)) is not None]
+        texts = [text for answer in answers if (text := as_text(self.reference, answer)) is not None]
         return AnswerList(texts) if type(value) is list else texts
 
-    @staticmethod
-    def _stray_letters(place: Place, example: Example) -> Iterator[Finding]:
-        offered = [name[-1].upper() for name in example.inputs if name != PLAIN_INPUT]
-        if not offered:
-            return
-        for answer in example.references:
-            letters = re.split(r"\s*[,;]\s*", answer.strip().upper())
-            if answer.strip() and not set(letters) <= set(offered) and answer not in example.inputs.values():
-                is_foreign = len(answer) == 1 and answer.isalpha() and not answer.isascii()
-                message = f"{quote(answer)} {'is not a Latin letter, and ' if is_foreign else ''}names no option"
-                yield Finding(place, message, f"Answer {listing(offered, 'or')}.", rule="answer-not-an-option")
+    def _stray_letters(self, file: str, examples: list[Example]) -> Iterator[Finding]:
+        for number, _, inputs, references, _, _, _ in examples:
+            for answer in references:
+                if _OPTION_NAMES.get(answer) in inputs or len(inputs) == 1 or answer in inputs.values():
+                    continue
+                offered = [letter for letter, name in _OPTION_NAMES.items() if name in inputs]
+                if answer.strip() and not set(re.split(r"\s*[,;]\s*", answer.strip().upper())) <= set(offered):
+                    is_foreign = len(answer) == 1 and answer.isalpha() and not answer.isascii()
+                    message = f"{quote(answer)} {'is not a Latin letter, and ' if is_foreign else ''}names no option"
+                    hint = f"Answer {listing(offered, 'or')}."
+                    yield Finding(Place(file, number, self.reference), message, hint, rule="answer-not-an-option")
+
+
+def _filling(template: str, inputs: dict[str, list[str]]) -> tuple[Iterable[str], Iterable[Record]]:
+    """Each record's template and inputs."""
+    return repeat(template), map(dict, map(zip, repeat(list(inputs)), zip(*inputs.values(), strict=True)))
+
+
+def _listing(questions: list[str], options: dict[str, list[str | None]]) -> tuple[Iterable[str], Iterable[Record]]:
+    """As `_filling`, with a template that lists the options that a record has."""
+    names = [PLAIN_INPUT, *(_OPTION_NAMES[letter] for letter in options)]
+    columns: list[Sequence[str | None]] = [questions, *options.values()]
+
+    @cache
+    def layout(filled: tuple[bool, ...]) -> tuple[str, list[bool]]:
+        # A blank question must stay a blank prompt, and so an error.
+        shown = [is_filled and filled[0] for is_filled in filled[1:]]
+        lines = (f"\n{letter}. {{{_OPTION_NAMES[letter]}}}" for letter in compress(options, shown))
+        return PLAIN_TEMPLATE + "".join(lines), [True, *shown]
+
+    flags = ([not text.isspace() if text else False for text in column] for column in columns)
+    layouts = list(map(layout, zip(*flags, strict=True)))
+    pairs = map(zip, repeat(names), zip(*columns, strict=True))
+    return map(itemgetter(0), layouts), map(dict, map(compress, pairs, map(itemgetter(1), layouts)))
 
 
 def listed_options(choices: Any) -> Any:
@@ -179,51 +216,10 @@ def listed_options(choices: Any) -> Any:
     return choices.get(OPTION_TEXTS, choices) if type(choices) is dict else choices
 
 
-def _written_responses(record: Record) -> Any:
+def written_responses(record: Record) -> Any:
     """A table's cell holds them as JSON."""
     written = record.get(RESPONSES, [])
     if type(written) is str:
         with suppress(ValueError):
             return parse_exactly(written.encode())
     return written
-
-
-def dotted(path: KeyPath) -> str:
-    return ".".join(map(str, path))
-
-
-def _at(record: Record, path: KeyPath) -> Any:
-    value: Any = record if path else None
-    for step in path:
-        if type(value) is list and re.fullmatch("[0-9]{1,9}", str(step)):
-            value = value[int(step)] if int(step) < len(value) else None
-        else:
-            value = value.get(str(step)) if type(value) is dict else None
-    return value
-
-
-def _text(value: Any, path: KeyPath) -> str | None:
-    if value is None or type(value) is str:
-        return value
-    if type(value) in (bool, *NUMBERS):
-        return str(value).lower() if type(value) is bool else str(value)
-    inner = 0 if type(value) is list else next(iter(value), "NAME") if type(value) is dict else None
-    hint = (
-        "Export it as text."
-        if inner is None
-        else f"Name the text inside it with --map, such as {quote(dotted((*path, inner)))}."
-    )
-    raise _Unfit("wrong-type", path, f"{quote(dotted(path))} is {TYPE_NAMES[type(value)]}, not text", hint)
-
-
-def _input(record: Record, path: KeyPath, required: bool) -> str:
-    value = _at(record, path)
-    if type(value) is list and value and all(type(message) is dict and "role" in message for message in value):
-        if len(value) > 1 or value[0]["role"] != "user":
-            hint = f"Build the prompt with --template, and --map inputs.NAME={dotted(path)}.0.content for each."
-            raise _Unfit("unconvertible", path, "the chat is not one message from the user", hint)
-        return _input(record, (*path, 0, "content"), required)
-    if value is None and required:
-        message = f"the template needs {quote(dotted(path))}, which is empty"
-        raise _Unfit("missing-input", path, message, "Fill it in, or change the template.")
-    return _text(value, path) or ""

@@ -1,6 +1,7 @@
 """Works out a source's mapping, from --map and --template or else from a known layout. It never guesses."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import takewhile
@@ -12,7 +13,7 @@ from jsonl_lint.examples import PLAIN_INPUT
 from jsonl_lint.findings import KeyPath
 from jsonl_lint.formats.bedrock import CATEGORY, KEYS, PROMPT, REFERENCE
 from jsonl_lint.formats.layouts import answer_key, find_key, is_option_like, matching_layouts
-from jsonl_lint.formats.mapping import OPTION_TEXTS, Mapping, listed_options
+from jsonl_lint.formats.mapping import OPTION_TEXTS, Mapping, listed_options, written_responses
 from jsonl_lint.records import Record
 from jsonl_lint.rulebook import facts
 from jsonl_lint.settings import SourceOptions
@@ -110,6 +111,7 @@ class Matcher:
                 choices=choices if any(path[0] == choices for path in inputs.values()) else None,
                 responses=responses,
                 unnamed=unnamed if len(listed) > 1 else (),
+                own_responses=self._own_responses(),
             )
         if extra := [target for target in self.given if target.startswith(_INPUT)]:
             raise JobError(f"--map {extra[0]} fills a placeholder, and there is no template", "Add --template.")
@@ -122,9 +124,14 @@ class Matcher:
             choices,
             responses,
             () if options or self.given else tuple(name for name in layouts["choices"] if name not in self.fields),
+            own_responses=self._own_responses(),
         )
         self._refuse_bare_letters(mapping)
         return mapping
+
+    def _own_responses(self) -> int:
+        lists = map(written_responses, self.sample if self.options.responses else ())
+        return max(Counter(len(written) for written in lists if type(written) is list).most_common(1), default=(0,))[0]
 
     def _prompt_and_reference(self, free: list[str]) -> tuple[KeyPath, KeyPath]:
         plain = facts("layouts")["plain"]
