@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import SAMPLES, records, rules, workbook, write
 
-from jsonl_lint import JobError, check, convert
+from jsonl_lint import JobError, check, convert, stats
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.files.tables.number_formats import shown
 from jsonl_lint.files.tables.parquet import ParquetFile
@@ -317,3 +317,56 @@ def test_places_hold_where_regular_quoting_ends(first):
     expected = [("A6002", 12002 + bool(first)), ("A6004", 12004 + bool(first))]
     report = check(write("in.csv", content), select="empty-prompt")
     assert ([(item.cell, item.line) for item in report], report.records) == (expected, 6003)
+
+
+def test_quotes_that_swallow_rows_of_tsv():
+    content = 'question\tanswer\n"Open\tone\nmiddle\ttwo\nlength 5"\tthree\nCode?\t"if x:\n\treturn"\n'
+    assert [(item.rule, item.cell) for item in check(write("in.tsv", content))] == [("broken-row", "A2")]
+
+
+@pytest.mark.parametrize("again", ["Question,ANSWER", "question ,answer,,", '\ufeff"question","answer"'])
+def test_a_repeated_header_may_be_written_differently(again):
+    rows = converted(write("in.csv", f"question,answer\nOne?,1\nTwo?,2\n{again}\nThree?,3\n"))
+    assert [row["prompt"] for row in rows] == ["One?", "Two?", "Three?"]
+
+
+def test_a_markdown_table():
+    content = "| question | answer |\n|:---|---:|\n| One? | 1 |\n"
+    assert converted(write("in.csv", content)) == [{"prompt": "One?", "referenceResponse": "1"}]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "punycode"])
+def test_an_encoding_that_fails_in_its_own_way(encoding):
+    report = check(write("in.csv", "question\nПривет\n".encode("utf-16-le")), encoding=encoding)
+    assert rules(report) == ["invalid-encoding"]
+
+
+def test_a_codec_that_is_no_encoding():
+    with pytest.raises(JobError, match="unknown encoding"):
+        check(write("in.csv", CSV), encoding="idna")
+
+
+def test_a_sheet_of_escaped_spaces():
+    assert not check(workbook("in.xlsx", [["_x0020_"]])).ok
+
+
+def test_a_merge_within_one_column_is_no_heading():
+    rows = [["question", None, "answer"], ["One?", None, "1"], ["Two?"], ["Section"]]
+    name = workbook("in.xlsx", rows, merges=["A1:B1", "A2:B2", "A3:B3", "A4:C4"])
+    assert [row["prompt"] for row in converted(name)] == ["One?", "Two?"]
+
+
+def test_a_heading_beside_a_merged_category():
+    rows = [["question", "answer", "topic"], ["One?", "1", "Maths"], ["Section"], ["Two?", "2"]]
+    name = workbook("in.xlsx", rows, merges=["A3:B3", "C2:C4"])
+    assert [(row["prompt"], row["category"]) for row in converted(name)] == [("One?", "Maths"), ("Two?", "Maths")]
+
+
+@pytest.mark.parametrize("cell", ["#N/A", "=1+1"])
+def test_the_fault_of_a_merged_cell_belongs_to_each_row(cell):
+    name = workbook("in.xlsx", [["question", "answer"], ["One?", cell], ["Two?"]], merges=["B2:B3"])
+    assert [(item.rule, item.line) for item in check(name)] == [("unreadable-cell", 2), ("unreadable-cell", 3)]
+
+
+def test_stats_passes_over_errors_in_columns_that_it_does_not_use():
+    assert stats(workbook("in.xlsx", [["question", "answer", "notes"], ["One?", "1", "#N/A"]])).records == 1

@@ -32,8 +32,8 @@ for _command in (docs.docs, stats.stats, upload.upload, rule.rule):
     app.command(cls=Command)(_command)
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
+def _print_version(context: typer.Context, asked: bool) -> None:
+    if asked and not context.resilient_parsing:
         print(f"jsonl-lint {__version__}")
         raise typer.Exit
 

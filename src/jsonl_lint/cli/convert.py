@@ -19,8 +19,9 @@ EXAMPLES = """Examples:
 """
 
 
-def _option(panel: str | None, name: str, metavar: str, description: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=description, rich_help_panel=panel)
+def _option(panel: str | None, name: str, metavar: str, description: str, choices: str = "") -> Any:
+    completion = (lambda: choices.split()) if choices else None
+    return typer.Option(name, metavar=metavar, help=description, rich_help_panel=panel, autocompletion=completion)
 
 
 _TO_MERA, _TO_FLAT = "To MERA or the Hub", "To Bedrock or a workbook"
@@ -30,7 +31,10 @@ def convert(
     source: Annotated[str, typer.Argument(help="JSONL, JSON, CSV, TSV, XLSX, Parquet, a MERA folder, or -.")],
     destination: Annotated[str, typer.Argument(help="A .jsonl or .xlsx file, a MERA folder, or -.")],
     to: Annotated[
-        str | None, _option(None, "--to", "FORMAT", "bedrock, mera, hub or xlsx, when the name does not tell.")
+        str | None,
+        _option(
+            None, "--to", "FORMAT", "bedrock, mera, hub or xlsx, when the name does not tell.", "bedrock mera hub xlsx"
+        ),
     ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Replace an existing file, or a folder's test questions.")
@@ -44,13 +48,16 @@ def convert(
     shots_from: Annotated[
         str | None, _option(_TO_MERA, "--shots-from", "FILE", "Take the shots from another source.")
     ] = None,
-    access: Annotated[str | None, _option(_TO_MERA, "--access", "KIND", "private (the default) or public.")] = None,
+    access: Annotated[
+        str | None, _option(_TO_MERA, "--access", "KIND", "private (the default) or public.", "private public")
+    ] = None,
     name: Annotated[str | None, _option(_TO_MERA, "--name", "TEXT", "The dataset's name, if not the folder's.")] = None,
     subset: Annotated[
-        str | None, _option(_TO_FLAT, "--subset", "WHICH", "Of MERA: test (the default), shots or all.")
+        str | None,
+        _option(_TO_FLAT, "--subset", "WHICH", "Of MERA: test (the default), shots or all.", "test shots all"),
     ] = None,
     answers: Annotated[
-        str | None, _option(_TO_FLAT, "--answers", "HOW", "With several answers: first, or join.")
+        str | None, _option(_TO_FLAT, "--answers", "HOW", "With several answers: first, or join.", "first join")
     ] = None,
     keep: Annotated[
         list[str] | None, _option(None, "--keep", "FIELD", "Carry over a field that would be dropped.")

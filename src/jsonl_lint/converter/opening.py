@@ -21,6 +21,7 @@ from jsonl_lint.formats.mera.folder import (
     wraps_records,
 )
 from jsonl_lint.formats.mistakes import common_keys, is_mera, is_no_dataset
+from jsonl_lint.formats.sample import Sample
 from jsonl_lint.formats.sources import open_records
 from jsonl_lint.inspection.opened import Opened
 from jsonl_lint.inspection.outcomes import Checker
@@ -44,7 +45,8 @@ def open_origin(source: Readable | Stored, plan: Plan) -> Origin:
     if is_mera(common_keys(opened.sample)) and not plan.settings.source.reshapes:
         return _open_questions(file, stored.path, plan)
     reading = _mapped(file, opened, plan)
-    if isinstance(file, TextTable) and reading and isinstance(reading.reader, Mapping) and plan.is_flat:
+    drops_fields = plan.is_flat or plan.to == "stats"
+    if isinstance(file, TextTable) and reading and isinstance(reading.reader, Mapping) and drops_fields:
         needed = {str(path[0]) for path, _ in reading.reader.routes()} | {
             find_key(file.columns, [name]) for name in plan.keep
         }
@@ -68,7 +70,7 @@ def _mapped(file: Source, opened: Opened, plan: Plan) -> Reading | None:
             return None
     elif not (fields := getattr(file, "columns", [])):
         return None
-    mapping = Matcher(file.name, fields, sample, options, plan.keep).mapping()
+    mapping = Matcher(Sample(file.name, fields, sample), options, plan.keep).mapping()
     if twice := mapping.used() & getattr(file, "repeated", set()):
         raise JobError(f"{file.name} has two columns named {quote(str(min(twice)))}", "Rename one of them.")
     checks = chosen([shape.CHECKS], ["not-an-object"] if isinstance(file, JsonFile) else [])

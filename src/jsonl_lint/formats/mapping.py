@@ -23,10 +23,11 @@ from jsonl_lint.files.json_values import parse_exactly
 from jsonl_lint.findings import Finding, KeyPath, Place
 from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE, RESPONSES
 from jsonl_lint.formats.extraction import Extraction, Unfit, as_text, dotted
+from jsonl_lint.formats.layouts import answer_key, find_key, is_option_like
 from jsonl_lint.records import Batch, Record
 from jsonl_lint.rulebook import facts
 from jsonl_lint.shapes import NUMBERS
-from jsonl_lint.wording import listing, quote
+from jsonl_lint.wording import folded, listing, quote
 
 OPTION_TEXTS: str = facts("layouts")["labelled-choices"]["texts"]
 _LABELS: str = facts("layouts")["labelled-choices"]["labels"]
@@ -46,8 +47,10 @@ class Mapping(NamedTuple):
     """The field that lists the options."""
     responses: tuple[tuple[str, KeyPath], ...] = ()
 
-    unexpected: tuple[str, ...] = ()
-    """Fields that would hold options, which the records that the mapping was made from did not have."""
+    known: frozenset[str] = frozenset()
+    """The fields of the records that the mapping was made from."""
+    wants_options: bool = False
+    """Any that a record has belong in its prompt."""
     unnamed: tuple[tuple[str, KeyPath], ...] = ()
     """The options that a template leaves out, although it lists others."""
     own_responses: int = 0
@@ -82,7 +85,7 @@ class Mapping(NamedTuple):
     def examples(self, batch: Batch, tally: Tally) -> list[Example] | FlatExamples:
         tally.mapping.update((dotted(path), key) for path, key in self.routes())
         found = Extraction(batch)
-        self._refuse_lost_options(found)
+        self._refuse_losses(found)
         inputs = {name: found.inputs(path, required=bool(self.template)) for name, path in self.inputs.items()}
         options = {} if self.template else self._options(found)
         fields = self._other_fields(found)
@@ -107,15 +110,30 @@ class Mapping(NamedTuple):
             tally.findings += self._stray_letters(batch.file, examples)
         return examples
 
-    def _refuse_lost_options(self, found: Extraction) -> None:
-        for name in self.unexpected:
-            message = "this record has options, and the first ones of the file do not"
-            unfit = Unfit("unconvertible", (name,), message, "Convert the two kinds of question separately.")
-            found.refuse((name in record for record in found.batch.values) if name in found.keys else (), unfit)
+    def _refuse_losses(self, found: Extraction) -> None:
+        used = {folded(str(name)): str(name) for name in self.used()}
+        for name in sorted(found.keys - set(used.values())):
+            if meant := used.get(folded(name)):
+                message = f"{quote(name)} is {quote(meant)} in other records"
+                unfit = Unfit("misspelled-key", (name,), message, f"Rename it to {quote(meant)}.")
+                pairs = zip(found.at((name,)), found.at((meant,)), strict=True)
+                found.refuse((written is not None and usual is None for written, usual in pairs), unfit)
+            elif name not in self.known and self._would_take(name):
+                message = f"the layout is taken from the first records, and none of them has {quote(name)}"
+                unfit = Unfit("unconvertible", (name,), message, "Move this record to the top of the file.")
+                found.refuse((value is not None for value in found.at((name,))), unfit)
         for letter, path in self.unnamed:
             hint = "Leave out --template: the default one lists as many options as each question has."
             unfit = Unfit("unconvertible", path, f"the template has no place for option {letter}", hint)
             found.refuse((option not in (None, "") for option in found.at(path)), unfit)
+
+    def _would_take(self, name: str) -> bool:
+        is_option = is_option_like(name) or find_key([name], facts("layouts")["choices"])
+        return bool(
+            (self.wants_options and (is_option or (self.options and len(name) == 1)))
+            or (not self.reference and (answer_key([name]) or find_key([name], [REFERENCE])))
+            or (not self.category and find_key([name], facts("layouts")["category"]))
+        )
 
     def _options(self, found: Extraction) -> dict[str, list[str | None]]:
         """Each letter's column."""

@@ -1,10 +1,9 @@
 """Works out a source's mapping, from --map and --template or else from a known layout. It never guesses."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from itertools import takewhile
+from itertools import pairwise
 from pathlib import PurePath
 from string import ascii_uppercase
 
@@ -12,9 +11,9 @@ from jsonl_lint.errors import JobError
 from jsonl_lint.examples import PLAIN_INPUT
 from jsonl_lint.findings import KeyPath
 from jsonl_lint.formats.bedrock import CATEGORY, KEYS, PROMPT, REFERENCE
-from jsonl_lint.formats.layouts import answer_key, find_key, is_option_like, matching_layouts
+from jsonl_lint.formats.layouts import answer_key, find_key, matching_layouts
 from jsonl_lint.formats.mapping import OPTION_TEXTS, Mapping, listed_options, written_responses
-from jsonl_lint.records import Record
+from jsonl_lint.formats.sample import Sample
 from jsonl_lint.rulebook import facts
 from jsonl_lint.settings import SourceOptions
 from jsonl_lint.shapes import meant_key, shape
@@ -64,18 +63,12 @@ def is_bedrock(fields: Sequence[str]) -> bool:
 
 
 class Matcher:
-    def __init__(
-        self, file: str, fields: Sequence[str], sample: Sequence[Record], options: SourceOptions, keep: Sequence[str]
-    ) -> None:
-        self.file = file
-        self.fields = fields
+    def __init__(self, sample: Sample, options: SourceOptions, keep: Sequence[str]) -> None:
         self.sample = sample
+        self.fields = sample.fields
         self.options = options
-        self.kept = {find_key(fields, [name]) for name in keep}
-        self.given = {self._target(target): self._path(source) for target, source in options.map}
-
-    def _refuse(self, problem: str, advice: str) -> JobError:
-        return JobError(f"{problem}; its fields are {listing(map(quote, self.fields), most=30) or 'none'}", advice)
+        self.kept = {find_key(self.fields, [name]) for name in keep}
+        self.given = {self._target(target): sample.path(source) for target, source in options.map}
 
     @staticmethod
     def _target(target: str) -> str:
@@ -83,97 +76,107 @@ class Matcher:
             return key
         raise JobError(f"--map cannot fill {quote(target)}", f"Its targets are {listing([*KEYS, _INPUT + 'NAME'])}.")
 
-    def _path(self, source: str) -> KeyPath:
-        if whole := find_key(self.fields, [source]):
-            return (whole,)
-        first, *rest = source.split(".")
-        if not (field := find_key(self.fields, [first])):
-            raise self._refuse(f"{self.file} has no field {quote(first)}", "Name one of those.")
-        return (field, *(int(step) if re.fullmatch("[0-9]{1,9}", step) else step for step in rest))
-
     def mapping(self) -> Mapping:
-        template, layouts = self.options.template, facts("layouts")
-        responses = tuple((model, self._path(source)) for model, source in self.options.responses)
+        if not self.given:
+            self.sample.refuse_columns()
+        responses = tuple((model, self.sample.path(source)) for model, source in self.options.responses)
         taken = {path[0] for path in (*self.given.values(), *(path for _, path in responses))}
         free = [name for name in self.fields if name not in taken]
         prompt, reference = self._prompt_and_reference(free)
-        category = self.given.get(CATEGORY) or _as_path(_own_key(free, CATEGORY) or find_key(free, layouts["category"]))
-        choices, options = self._options([name for name in free if (name,) not in (prompt, reference)])
-        if template:
-            inputs = self._template_inputs(template, prompt, dict(options))
-            unnamed = tuple((letter, path) for letter, path in options if path not in inputs.values())
-            listed = {path for _, path in options} & set(inputs.values()) - set(self.given.values())
-            return Mapping(
-                inputs,
-                reference,
-                category,
-                template,
-                choices=choices if any(path[0] == choices for path in inputs.values()) else None,
-                responses=responses,
-                unnamed=unnamed if len(listed) > 1 else (),
-                own_responses=self._own_responses(),
-            )
-        if extra := [target for target in self.given if target.startswith(_INPUT)]:
-            raise JobError(f"--map {extra[0]} fills a placeholder, and there is no template", "Add --template.")
+        category = self.given.get(CATEGORY) or _as_path(
+            _own_key(free, CATEGORY) or find_key(free, facts("layouts")["category"])
+        )
+        spoken_for = {path[0] for path in (prompt, reference, category, *dict(responses).values()) if path}
+        choices, options = self._options([name for name in self.fields if name not in spoken_for], reference)
         mapping = Mapping(
             {PLAIN_INPUT: prompt},
             reference,
             category,
-            None,
-            options,
-            choices,
-            responses,
-            () if options or self.given else tuple(name for name in layouts["choices"] if name not in self.fields),
+            options=options,
+            choices=choices,
+            responses=responses,
+            known=frozenset(self.fields),
+            wants_options=bool(options) or PROMPT not in self.given,
             own_responses=self._own_responses(),
         )
-        self._refuse_bare_letters(mapping)
+        if self.options.template:
+            return self._with_template(mapping, self.options.template)
+        if extra := [target for target in self.given if target.startswith(_INPUT)]:
+            raise JobError(f"--map {extra[0]} fills a placeholder, and there is no template", "Add --template.")
+        if reference and not options:
+            self.sample.refuse_nested_options(prompt, reference)
+            if PROMPT not in self.given:
+                self.sample.refuse_bare_letters(prompt, reference, mapping.used())
         return mapping
 
+    def _with_template(self, mapping: Mapping, template: str) -> Mapping:
+        options = dict(mapping.options)
+        inputs = self._template_inputs(template, mapping.inputs[PLAIN_INPUT], options)
+        offered = sum(bool(self.sample.values(path)) for path in options.values())
+        is_choice = self.sample.answers_name(mapping.reference, offered)
+        listed = set(options.values()) & set(inputs.values()) - set(() if is_choice else self.given.values())
+        if is_choice and not listed and not self.sample.shows_options(inputs.values(), template):
+            raise JobError(
+                f"the answers in {self.sample.file} name options, and the template shows none",
+                "Add {option_a}, {option_b} and so on, or leave out --template: the default one lists them.",
+            )
+        lists_options = len(listed) > 1 or (is_choice and bool(listed))
+        return mapping._replace(
+            inputs=inputs,
+            template=template,
+            options=(),
+            choices=mapping.choices if any(path[0] == mapping.choices for path in inputs.values()) else None,
+            wants_options=lists_options,
+            unnamed=tuple(item for item in mapping.options if item[1] not in inputs.values()) if lists_options else (),
+        )
+
     def _own_responses(self) -> int:
-        lists = map(written_responses, self.sample if self.options.responses else ())
+        lists = map(written_responses, self.sample.records if self.options.responses else ())
         return max(Counter(len(written) for written in lists if type(written) is list).most_common(1), default=(0,))[0]
 
     def _prompt_and_reference(self, free: list[str]) -> tuple[KeyPath, KeyPath]:
-        plain = facts("layouts")["plain"]
-        named = _own_key(free, PROMPT) or find_key(free, plain["prompt"])
+        named = _own_key(free, PROMPT) or find_key(free, facts("layouts")["plain"]["prompt"])
         unasked = [name for name in free if name not in self.kept or name == named]
-        if self.given or self.options.template:
-            prompt = self.given.get(PROMPT) or _as_path(named)
-            layouts = [] if self.given else self._layouts(free)
-            answer = (
-                _own_key(free, REFERENCE)
-                or find_key(free, plain["reference"])
-                or (layouts[0][1] if len(layouts) == 1 else None)
-            )
-            reference = self.given.get(REFERENCE) or _as_path(answer)
-            if (prompt or self.options.template) and (reference or not answer_key(unasked)):
-                return prompt, reference
-        elif is_bedrock(unasked):
+        found = self._by_names(free, named, unasked) if self.given or self.options.template else None
+        if not (found or self.options.template or self.given.keys() & {PROMPT, REFERENCE}):
+            found = self._by_layout(free, named, unasked)
+        truth = find_key(unasked, facts("layouts")["truth"])
+        is_plain = found and REFERENCE not in self.given and find_key(map(str, found[1]), _plain_answers())
+        if found and not (truth and is_plain):
+            return found
+        raise self._unknown_layout(free, named, truth if found else None)
+
+    def _by_names(self, free: list[str], named: str | None, unasked: list[str]) -> tuple[KeyPath, KeyPath] | None:
+        """What --map leaves out takes a field with a Bedrock or plain name."""
+        prompt = self.given.get(PROMPT) or _as_path(named)
+        layouts = [] if self.given else self._layouts(free)
+        answer = (
+            _own_key(free, REFERENCE)
+            or find_key(free, _plain_answers())
+            or (layouts[0][1] if len(layouts) == 1 else None)
+        )
+        reference = self.given.get(REFERENCE) or _as_path(answer)
+        is_whole = (prompt or self.options.template) and (reference or not answer_key(unasked))
+        return (prompt, reference) if is_whole else None
+
+    def _by_layout(self, free: list[str], named: str | None, unasked: list[str]) -> tuple[KeyPath, KeyPath] | None:
+        if is_bedrock(unasked):
             return _as_path(_own_key(free, PROMPT)), _as_path(_own_key(free, REFERENCE))
-        elif len(layouts := self._layouts(free)) == 1:
+        if len(layouts := self._layouts(free)) == 1:
             return (layouts[0][0],), (layouts[0][1],)
-        elif named and set(free) <= {named, find_key(free, facts("layouts")["category"])}:
-            return (named,), ()
-        raise self._unknown_layout(free, named)
+        return ((named,), ()) if named and set(free) <= {named, find_key(free, facts("layouts")["category"])} else None
 
     def _layouts(self, fields: list[str]) -> list[tuple[str, str]]:
-        name = PurePath(self.file).name.removesuffix(".gz")
+        name = PurePath(self.sample.file).name.removesuffix(".gz")
         return sorted(
             {(match.prompt, match.reference) for match in matching_layouts(fields) if match.only_in in (None, name)}
         )
 
-    def _unknown_layout(self, free: list[str], named: str | None) -> JobError:
-        def length(field: str) -> int:
-            return sum(len(str(record.get(field, ""))) for record in self.sample)
-
-        matches = matching_layouts(free)
-        by_length = sorted(free, key=length, reverse=True)
-        prompt = matches[0].prompt if matches else named or next(iter(by_length), "FIELD")
-        reference = (
-            matches[0].reference
-            if matches
-            else _answer_like(free) or next((name for name in by_length if name != prompt), None)
-        )
+    def _unknown_layout(self, free: list[str], named: str | None, truth: str | None) -> JobError:
+        matches, answer = matching_layouts(free), truth or _answer_like(free)
+        longest = [name for name in self.sample.by_length(free) if name != answer]
+        prompt = matches[0].prompt if matches else named or next(iter(longest), "FIELD")
+        reference = truth or (matches[0].reference if matches else answer or next(filter(prompt.__ne__, longest), None))
         guesses = {} if self.options.template else {PROMPT: prompt}
         guesses |= {REFERENCE: reference} if reference else {}
         words = [
@@ -182,19 +185,22 @@ class Matcher:
             if target not in self.given
             for word in ("--map", f"{target}={field}")
         ]
-        problem = f"the layout of {self.file} is {'ambiguous' if matches or named else 'not known'}"
-        return self._refuse(problem, f"Say which is which, for example: {shell_words(words)}")
+        return self.sample.unknown_layout(shell_words(words), is_ambiguous=bool(matches or named or truth))
 
-    def _options(self, free: list[str]) -> tuple[str | None, tuple[tuple[str, KeyPath], ...]]:
+    def _options(self, free: list[str], reference: KeyPath) -> tuple[str | None, tuple[tuple[str, KeyPath], ...]]:
         choices = find_key(free, facts("layouts")["choices"])
-        written = [record.get(choices) for record in self.sample] if choices else []
+        written = self.sample.values(_as_path(choices))
         if choices and (found := [value for value in written if type(listed_options(value)) is list]):
             path = (choices, OPTION_TEXTS) if type(found[0]) is dict else (choices,)
             return choices, tuple((letter, (*path, index)) for index, letter in enumerate(ascii_uppercase))
-        for prefix in (prefix for prefix in facts("layouts")["option-prefixes"] if prefix or not self.given):
-            columns = list(takewhile(bool, (find_key(free, [prefix + letter]) for letter in ascii_uppercase)))
-            if len(columns) > 1:
-                return None, tuple(zip(ascii_uppercase, map(_as_path, columns), strict=False))
+        for prefix in facts("layouts")["option-prefixes"]:
+            columns = [find_key(free, [prefix + letter]) for letter in ascii_uppercase]
+            # One letter may be missing. After two, a column with a letter's name is something else.
+            end = next((index for index, pair in enumerate(pairwise(columns)) if not any(pair)), len(columns))
+            if all(columns[:2]) and (prefix or not self.given or self.sample.answers_name(reference, end)):
+                return None, tuple(
+                    item for item in zip(ascii_uppercase[:end], map(_as_path, columns), strict=False) if item[1]
+                )
         return None, ()
 
     def _template_inputs(self, text: str, prompt: KeyPath, options: dict[str, KeyPath]) -> dict[str, KeyPath]:
@@ -206,7 +212,9 @@ class Matcher:
         inputs = {}
         for name in dict.fromkeys(template.slots):
             mapped = self.given.get(_INPUT + name) or (self.given.get(PROMPT) if name == PROMPT else None)
-            inputs[name] = mapped or _as_path(find_key(self.fields, [name])) or known.get(name) or self._path(name)
+            inputs[name] = (
+                mapped or _as_path(find_key(self.fields, [name])) or known.get(name) or self.sample.path(name)
+            )
         if idle := [
             target
             for target, path in self.given.items()
@@ -215,28 +223,9 @@ class Matcher:
             raise JobError(f"--map {idle[0]} is not used by the template", "Add its placeholder, or leave it out.")
         return inputs
 
-    def _refuse_bare_letters(self, mapping: Mapping) -> None:
-        if self.given or mapping.options or not mapping.reference:
-            return
-        answers = [record[key] for record in self.sample if (key := str(mapping.reference[0])) in record]
-        prompts = (str(record.get(str(mapping.inputs[PLAIN_INPUT][0]))) for record in self.sample)
-        others = [name for name in self.fields if name not in mapping.used() and folded(name) != "id"]
-        all_letters = answers and all(
-            type(answer) is str and len(answer) == 1 and answer.isalpha() for answer in answers
-        )
-        named = [name for name in others if is_option_like(name)]
-        if named or (all_letters and others and not any(re.search(r"(?<!\w)[BbБб][.)]", prompt) for prompt in prompts)):
-            lines = (
-                f"\\n{letter}. {{{name}}}" for letter, name in zip(ascii_uppercase, named or others[:6], strict=False)
-            )
-            template = f"{{{mapping.inputs[PLAIN_INPUT][0]}}}{''.join(lines)}"
-            problem = f"{self.file} looks like multiple choice, but the prompts would show no options"
-            shown = shell_words(["--template", template])
-            plain = shell_words(["--map", f"{PROMPT}={mapping.inputs[PLAIN_INPUT][0]}"])
-            raise self._refuse(
-                problem,
-                f"If it is not, add {plain}. If it is, put them in, for example: {shown}",
-            )
+
+def _plain_answers() -> list[str]:
+    return [name for name in facts("layouts")["plain"]["reference"] if name != REFERENCE]
 
 
 def _as_path(field: str | None) -> KeyPath:

@@ -52,12 +52,26 @@ def _remembering(lines: Iterator[str], latest: deque[str]) -> Iterator[str]:
         yield line
 
 
+def _with_swallowed_rows(page: Page) -> Rows:
+    """In TSV without quoting, a quote that starts one cell and another that ends a later one enclose whole rows."""
+    rows = page.rows()
+    for index, text in enumerate(map("\t".join, rows.cells)):
+        if "\n" not in text or (tabs := len(rows.cells[index]) - 1) < 1:
+            continue
+        if all(line.count("\t") == tabs and line[0] != "\t" for line in text.split("\n")):
+            message = "quotes enclose lines that each look like a whole row"
+            hint = "If they are rows, put quotes around each cell that has one. If not, save the table as CSV."
+            fault = CellFault("broken-row", 0, message, hint)
+            rows.marked[index] = Row(page.numbers[index], 0, rows.cells[index], [fault])
+    return rows
+
+
 class DelimitedFile(TextTable):
     def __init__(self, stored: Stored, score: HeaderScore, encoding: str | None) -> None:
         super().__init__(stored, score)
         try:
             b"a".decode(encoding or "utf-8", "ignore")
-        except LookupError as error:
+        except (LookupError, UnicodeError) as error:
             raise JobError(
                 f"unknown encoding {quote(str(encoding))}", "Name one that Python knows, such as cp1251."
             ) from error
@@ -86,6 +100,9 @@ class DelimitedFile(TextTable):
             place = Location(line() + error.object.count(b"\n", 0, error.start), 1)
             hint = "Name its encoding, such as --encoding cp1252 or --encoding cp1251, or save it as CSV UTF-8."
             raise Unreadable("invalid-encoding", f"the file is not {self._encoding}", hint, place) from error
+        except UnicodeError as error:
+            hint = "With no byte order mark, name the order too, such as --encoding utf-16-le."
+            raise Unreadable("invalid-encoding", f"the file is not {self._encoding}", hint) from error
         yield rest
 
     @cached_property
@@ -115,6 +132,10 @@ class DelimitedFile(TextTable):
             yield from map(Row, page.numbers, rows.lines(), rows.cells)
 
     def pages(self) -> Iterator[Page]:
+        for page in self._pages():
+            yield page._replace(rows=partial(_with_swallowed_rows, page)) if self._dialect[0] == "\t" else page
+
+    def _pages(self) -> Iterator[Page]:
         """While the quoting is regular, rows are counted without being parsed, so that workers can pass over them."""
         separator, declared = self._dialect
         pieces, text, number, line = self._pieces(), "", 1, 1 + declared

@@ -1,11 +1,12 @@
 """Rows of a table as records."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import accumulate, chain, compress, count, islice
-from operator import countOf, ne
+from itertools import accumulate, chain, compress, count, islice, starmap, zip_longest
+from operator import countOf, eq, ne
 from typing import Any, NamedTuple
 
 from jsonl_lint.files.storage import Stored
@@ -20,6 +21,9 @@ _CHUNK_CHARACTERS = 1 << 19
 _ROWS_AT_ONCE = 25
 _LONGEST_NAME = 200
 _FENCE = "```"
+_MARKDOWN_RULE = r"\|? *:?-{3,}:? *(?:\| *:?-{3,}:? *)+\|?"
+# Where files were joined, a header starts with a byte order mark, after which its quotes are text.
+_AROUND_NAME = '\ufeff"'
 _TITLE = "{} above the header left out"
 _REPEATED_HEADER = "{} that repeated the header left out"
 _HEADING = "{} with only a heading or a fence left out"
@@ -99,6 +103,8 @@ class TextTable:
         self._score = score
         self.columns: list[str] = []
         self.header_row = 0
+        self.named: set[int] = set()
+        """The columns that have a name of their own."""
         self.needed: Collection[str | None] | None = None
         """When set, a fault in any other column cannot affect the output."""
         self.has_cell_faults = False
@@ -127,9 +133,9 @@ class TextTable:
 
     def _name_columns(self, header: Row) -> None:
         names = [" ".join(cell.split()) for cell in self.finish([header.cells])[0]]
-        while not names[-1]:
+        while names and not names[-1]:
             names.pop()
-        self.columns = []
+        self.columns, self.named = [], set(compress(count(), names))
         for index, name in enumerate(names):
             if name in self.columns:
                 self.repeated.add(name)
@@ -176,13 +182,16 @@ class TextTable:
         """The positions of the rows that may be no record, or a faulty one. One cell rules most of them out."""
         width = len(self.columns)
         column, name = next((index, cell.strip()) for index, cell in enumerate(header.cells) if cell.strip())
-        telling = ("", name, _FENCE)
+        near_name = range(len(name), len(name) + len(_AROUND_NAME) + 2)
         suspects = [
             index
             for index, row in enumerate(rows.cells)
-            if len(row) <= column or row[column].strip() in telling or (len(row) > width and any(row[width:]))
+            if len(row) <= column
+            or (text := row[column].strip()) in ("", _FENCE)
+            or (len(text) in near_name and _plain(text) == _plain(name))
+            or (len(row) > width and any(row[width:]))
         ]
-        return sorted({*range(bisect_right(numbers, header.number)), *suspects, *rows.marked})
+        return sorted({*range(bisect_right(numbers, header.number + 1)), *suspects, *rows.marked})
 
     def _findings(self, row: Row) -> Iterator[Finding]:
         self.has_cell_faults = True
@@ -200,9 +209,15 @@ def _reason_to_leave_out(row: Row, header: Row) -> str | None:
         return ""
     if row.number < header.number:
         return _TITLE
-    if row.cells == header.cells:
+    if all(starmap(eq, zip_longest(map(_plain, row.cells), map(_plain, header.cells), fillvalue=""))):
         return _REPEATED_HEADER
+    if row.number == header.number + 1 and re.fullmatch(_MARKDOWN_RULE, "|".join(row.cells)):
+        return _HEADING
     return _HEADING if row.is_heading or list(map(str.strip, row.cells)) == [_FENCE] else None
+
+
+def _plain(name: str) -> str:
+    return name.strip().strip(_AROUND_NAME).casefold()
 
 
 def _trim(rows: list[list[str]]) -> int:

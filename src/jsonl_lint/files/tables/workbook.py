@@ -6,7 +6,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -35,8 +34,7 @@ _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
 _UNSAVED = re.compile(rb'<c r="([A-Z]{1,3}\d+)"(?![^>]*t="str")[^>]*><f[^>]*?(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueError, TypeError, RuntimeError)
 _RECALCULATE = "Open the workbook in a spreadsheet program, and save it."
-
-
+_UNCALCULATED = "the formula has no saved value"
 _TOO_LARGE = "limit-exceeded", "the sheet is larger than a spreadsheet can be", _RECALCULATE
 
 
@@ -108,9 +106,9 @@ class WorkbookFile(TextTable):
         return found[0]
 
     @cached_property
-    def _marks(self) -> tuple[dict[int, list[tuple[int, int, bool]]], dict[int, list[int]]]:
-        """By row: the column, last row and breadth of each merge, and the columns of unsaved formulas."""
-        merges: dict[int, list[tuple[int, int, bool]]] = {}
+    def _marks(self) -> tuple[dict[int, list[tuple[range, int]]], dict[int, list[int]]]:
+        """By row: the columns and last row of each merge, and the columns of unsaved formulas."""
+        merges: dict[int, list[tuple[range, int]]] = {}
         unsaved: dict[int, list[int]] = {}
         sheet, rest, cells = self._sheet, b"", 0
         with _reading(), sheet._get_source() as source:
@@ -125,7 +123,7 @@ class WorkbookFile(TextTable):
                     raise Unreadable(*_TOO_LARGE)
                 for area in _MERGED.findall(text):
                     left, top, right, bottom = range_boundaries(area.decode())
-                    merges.setdefault(top or 0, []).append(((left or 1) - 1, bottom or 0, left != right))
+                    merges.setdefault(top or 0, []).append((range((left or 1) - 1, right or 0), bottom or 0))
                 # Most sheets have no formula, and the pattern would be tried at every cell.
                 if b"<f" not in text:
                     continue
@@ -137,27 +135,28 @@ class WorkbookFile(TextTable):
     def rows(self) -> Iterator[Row]:
         merges, unsaved = self._marks
         source = enumerate(self._sheet.iter_rows(), 1)
-        merged: dict[int, tuple[int, str]] = {}
+        merged: dict[int, tuple[int, Row]] = {}
         while True:
             with _reading():
                 page = [_row(number, cells) for number, cells in islice(source, 50)]
             for row in page:
                 if row.number > _LIMITS["rows"] or len(row.cells) > _LIMITS["columns"]:
                     raise Unreadable(*_TOO_LARGE)
+                for column in unsaved.get(row.number, ()):
+                    row.faults = [*row.faults, CellFault("unreadable-cell", column, _UNCALCULATED, _RECALCULATE)]
+                starting = merges.get(row.number, ()) if row.number > self.header_row else ()
+                row.is_heading = any(self._is_heading(row, columns) for columns, _ in starting)
                 if any(row.cells):
                     _fill_from_above(row, merged)
-                if row.number > self.header_row:
-                    for column, last, is_wide in merges.get(row.number, ()):
-                        text = "".join(row.cells[column : column + 1])
-                        merged[column] = last, text
-                        row.is_heading = is_wide and bool(text) and text == "".join(row.cells)
-                faults = [
-                    CellFault("unreadable-cell", column, "the formula has no saved value", _RECALCULATE)
-                    for column in unsaved.get(row.number, ())
-                ]
-                yield replace(row, faults=[*row.faults, *faults]) if faults else row
+                merged |= {columns.start: (last, row) for columns, last in starting}
+                yield row
             if not page:
                 return
+
+    def _is_heading(self, row: Row, merged: range) -> bool:
+        """The row's only text, across several named columns. Within one, a merge only gives a long text room."""
+        text = "".join(row.cells[merged.start : merged.start + 1])
+        return bool(text) and text == "".join(row.cells) and sum(column in merged for column in self.named) > 1
 
     def overflow(self, row: Row) -> Row:
         self.columns += (f"Column {column_letters(index)}" for index in range(len(self.columns), len(row.cells)))
@@ -167,12 +166,13 @@ class WorkbookFile(TextTable):
         return [[ESCAPE.sub(_unescape, cell) if "_x" in cell else cell for cell in row] for row in rows]
 
 
-def _fill_from_above(row: Row, merged: dict[int, tuple[int, str]]) -> None:
-    """A cell that is merged downwards belongs to each row that it spans."""
-    for column, (last, text) in merged.items():
+def _fill_from_above(row: Row, merged: dict[int, tuple[int, Row]]) -> None:
+    """A cell that is merged downwards belongs to each row that it spans, and so does its fault."""
+    for column, (last, top) in merged.items():
         if row.number <= last:
             row.cells.extend([""] * (column + 1 - len(row.cells)))
-            row.cells[column] = text
+            row.cells[column] = "".join(top.cells[column : column + 1])
+            row.faults = [*row.faults, *(fault for fault in top.faults if fault.column == column)]
 
 
 def _unescape(match: re.Match[str]) -> str:
