@@ -29,6 +29,13 @@ def test_an_answer_beside_the_truth_may_be_a_models(options):
     assert after_advice("in.jsonl", rows, *options) == [{"prompt": "Capital?", "referenceResponse": "Paris"}]
 
 
+@pytest.mark.parametrize("other", ["", "https://example.org/one", "From a list of capitals"])
+def test_a_field_that_is_plainly_no_answer_raises_no_doubt(other):
+    answer = "B" if " " in other else "y"
+    (record,) = converted("in.csv", f"question,A,B,answer,reference\nWhich?,x,y,{answer},{other}\n")
+    assert record["referenceResponse"] == answer
+
+
 def test_keeping_the_other_field_settles_the_doubt():
     (record,) = converted("in.csv", "question,answer,reference\nOne?,1,page 7\n", keep="reference")
     assert record == {"prompt": "One?", "referenceResponse": "1", "reference": "page 7"}
@@ -43,7 +50,10 @@ def test_mapping_the_category_leaves_the_layout_alone():
 
 def test_with_map_a_letter_is_an_option_only_if_the_answers_name_it():
     assert converted("in.csv", "q,A,B,C,answer\nWhich?,x,y,z,C\n", map="prompt=q") == [LISTED]
-    assert converted("in.csv", "q,A,B,answer\nSum?,20,30,50\n", map="prompt=q")[0]["prompt"] == "Sum?"
+    for answer in ("(c)", '"A, B"'):
+        (record,) = converted("in.csv", f"q,A,B,C,answer\nWhich?,x,y,z,{answer}\n", map="prompt=q")
+        assert record["prompt"] == LISTED["prompt"]
+    assert converted("in.csv", "q,A,B,answer\nEqual?,20,30,0\n", map="prompt=q")[0]["prompt"] == "Equal?"
 
 
 @pytest.mark.parametrize(
@@ -61,6 +71,7 @@ def test_map_does_not_let_a_template_lose_an_option(name, content, mapping):
 def test_a_template_without_options_needs_answers_without_them():
     with pytest.raises(JobError, match="the template shows none"):
         converted("in.jsonl", [CHOICE], template="Q: {question}")
+    assert converted("in.jsonl", [CHOICE], template="{question}", map="prompt=question")[0]["referenceResponse"] == "2"
     assert converted("in.jsonl", [{**CHOICE, "answer": "z"}], template="{question}")[0]["referenceResponse"] == "z"
 
 
@@ -76,6 +87,32 @@ def test_an_option_after_a_missing_letter():
 
 def test_endings_are_options():
     assert after_advice("in.jsonl", [{"ctx": "Which?", "endings": ["x", "y", "z"], "label": 2}]) == [LISTED]
+
+
+@pytest.mark.parametrize(("labels", "reference"), [("ABC", "C"), ("012", "2")])
+def test_a_number_becomes_a_letter_only_where_letters_are_shown(labels, reference):
+    template = "{{question}} {}: {{option_a}} {}: {{option_b}} {}: {{option_c}}".format(*labels)
+    summary = convert(write("in.jsonl", [CHOICE]), "out.jsonl", template=template)
+    assert records("out.jsonl")[0]["referenceResponse"] == reference
+    assert any("letter" in change for change in summary.changes) == reference.isalpha()
+
+
+@pytest.mark.parametrize(("choices", "references"), [("xy", ["A", "B"]), ("10", ["0", "1"])])
+def test_positions_written_as_text(choices, references):
+    rows = [{"question": f"Which {answer}?", "choices": list(choices), "answer": answer} for answer in "01"]
+    assert [row["referenceResponse"] for row in converted("in.jsonl", rows)] == references
+
+
+def test_options_under_their_letters():
+    row = {"question": "Which?", "options": {"A": "x", "B": "y", "C": "z"}, "answer": "C"}
+    assert converted("in.jsonl", [row]) == [LISTED]
+    odd = {**row, "options": {"A": "x", "other": "y"}}
+    assert rules(convert(write("in.jsonl", [row, odd]), "odd.jsonl").report) == ["unconvertible"]
+
+
+def test_an_option_may_be_the_reference():
+    rows = [{**CHOICE, "choices": ["this", "that"]}]
+    assert converted("in.jsonl", rows, map="referenceResponse=choices.0")[0]["referenceResponse"] == "this"
 
 
 def test_options_inside_the_question():
@@ -97,9 +134,12 @@ def test_options_inside_the_question():
 def test_a_field_that_appears_late_is_not_dropped(usual, late):
     rows = [*({"question": f"Q{number}", **usual} for number in range(1000)), {"question": "Last", **usual, **late}]
     (item,) = convert(write("in.jsonl", rows), "out.jsonl", ignore="too-many-records").report
-    assert (item.line, item.hint) == (1001, "Move this record to the top of the file.")
-    first, *_ = converted("in.jsonl", rows[::-1], ignore="too-many-records")
-    assert all(value in "".join(first.values()) for value in late.values())
+    assert item.line == 1001
+    if mapping := item.hint.partition("--map ")[2].removesuffix("."):
+        record = converted("in.jsonl", rows, ignore="too-many-records", map=mapping)[-1]
+    else:
+        record = converted("in.jsonl", rows[::-1], ignore="too-many-records")[0]
+    assert all(value in "".join(record.values()) for value in late.values())
 
 
 def test_a_field_in_another_letter_case_is_not_dropped():

@@ -278,9 +278,6 @@ def test_what_cannot_affect_the_output():
 
 def test_a_second_header_loses_no_record():
     assert rules(check(write("in.csv", "question;answer\nOne?;1\nquestion;answer;topic\n"))) == ["broken-row"]
-    rows = [["question", "Options", None, "answer"], [None, "A", "B"], ["One?", "x", "y", "A"]]
-    with pytest.raises(JobError, match="multiple choice"):
-        check(workbook("in.xlsx", rows, merges=["A1:A2", "B1:C1", "D1:D2"]))
 
 
 def test_tsv_without_quoting():
@@ -370,3 +367,20 @@ def test_the_fault_of_a_merged_cell_belongs_to_each_row(cell):
 
 def test_stats_passes_over_errors_in_columns_that_it_does_not_use():
     assert stats(workbook("in.xlsx", [["question", "answer", "notes"], ["One?", "1", "#N/A"]])).records == 1
+
+
+def test_a_header_of_two_rows():
+    rows = [["Question", "Options", None, "Answer"], [None, "A", "B"], ["Which?", "x", "y", "B"]]
+    name = workbook("in.xlsx", rows, merges=["A1:A2", "B1:C1", "D1:D2"])
+    assert converted(name) == [{"prompt": "Which?\nA. x\nB. y", "referenceResponse": "B"}]
+
+
+def test_records_that_look_like_no_records_come_back_from_a_workbook():
+    keys = "prompt", "referenceResponse", "category"
+    rows = [dict.fromkeys(keys, "---"), {key: key for key in keys}, {"prompt": "```"}]
+    convert(write("in.jsonl", rows), "review.xlsx")
+    assert converted("review.xlsx") == rows
+
+
+def test_in_one_column_a_word_like_the_header_is_a_record():
+    assert converted(write("in.csv", "word\nWord\n"), map="prompt=word") == [{"prompt": "Word"}]

@@ -101,7 +101,7 @@ def stats(
 ) -> Stats:
     """Describes any source that `convert` reads. For a MERA folder, that is its test."""
     settings = Settings(frozenset(["other-format"]), source=SourceOptions.of(map, template, sheet, encoding))
-    plan = Plan(settings, "stats", skip_invalid=True, answers="join", progress=progress)
+    plan = Plan(settings, "stats", skip_invalid=True, answers="first", progress=progress)
     totals, capped = _Counts(Counter(), Counter(), Counter(), Counter()), False
     with plain_errors("keep a temporary file"):
         origin = open_origin(path, plan)

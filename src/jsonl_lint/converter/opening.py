@@ -1,6 +1,8 @@
 """Tells what kind of source a path is, and opens it."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from jsonl_lint.checks import shape
@@ -11,6 +13,7 @@ from jsonl_lint.errors import JobError
 from jsonl_lint.files.json_file import DocumentFile, JsonFile, LinesFile
 from jsonl_lint.files.storage import Readable, Stored
 from jsonl_lint.files.tables.rows import TextTable
+from jsonl_lint.findings import Unreadable
 from jsonl_lint.formats.layouts import find_key, matching_layouts
 from jsonl_lint.formats.mapping import Mapping
 from jsonl_lint.formats.matching import Matcher, is_bedrock
@@ -25,7 +28,7 @@ from jsonl_lint.formats.sample import Sample
 from jsonl_lint.formats.sources import open_records
 from jsonl_lint.inspection.opened import Opened
 from jsonl_lint.inspection.outcomes import Checker
-from jsonl_lint.records import Source
+from jsonl_lint.records import DOCUMENT, Record, Source
 from jsonl_lint.shapes import Shape
 from jsonl_lint.wording import quote
 
@@ -59,6 +62,7 @@ def _mapped(file: Source, opened: Opened, plan: Plan) -> Reading | None:
     """None for records that are Bedrock's own, or that the checks will say are no dataset at all."""
     options, sample = plan.settings.source, opened.sample
     if isinstance(file, JsonFile):
+        sample = [*sample, *_first_holders(file, sample, [source for _, source in (*options.map, *options.responses)])]
         fields = list(dict.fromkeys(key for record in sample for key in record))
         usual = common_keys(sample)
         is_own = (
@@ -75,6 +79,25 @@ def _mapped(file: Source, opened: Opened, plan: Plan) -> Reading | None:
         raise JobError(f"{file.name} has two columns named {quote(str(min(twice)))}", "Rename one of them.")
     checks = chosen([shape.CHECKS], ["not-an-object"] if isinstance(file, JsonFile) else [])
     return Reading(Checker(checks, Shape({}), None), mapping)
+
+
+def _first_holders(file: Source, sample: list[Record], paths: list[str]) -> Iterator[Record]:
+    """For each field that an option names and the sample lacks, the first record that has it."""
+
+    def lacking(records: list[Record], wanted: list[str]) -> list[str]:
+        keys = set().union(*records)
+        return [path for path in wanted if not find_key(keys, [path, path.partition(".")[0]])]
+
+    paths = lacking(sample, paths)
+    with suppress(Unreadable):
+        for chunk in file.chunks() if paths else ():
+            records = [] if chunk.numbers.start == DOCUMENT else chunk.parse().column().only(dict).values
+            for record in records if lacking(records, paths) != paths else ():
+                if (rest := lacking([record], paths)) != paths:
+                    paths = rest
+                    yield record
+            if not paths:
+                return
 
 
 def _open_questions(file: Source, path: Path | None, plan: Plan) -> Origin:

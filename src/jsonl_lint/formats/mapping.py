@@ -26,8 +26,8 @@ from jsonl_lint.formats.extraction import Extraction, Unfit, as_text, dotted
 from jsonl_lint.formats.layouts import answer_key, find_key, is_option_like
 from jsonl_lint.records import Batch, Record
 from jsonl_lint.rulebook import facts
-from jsonl_lint.shapes import NUMBERS
-from jsonl_lint.wording import folded, listing, quote
+from jsonl_lint.shapes import NUMBERS, TYPE_NAMES
+from jsonl_lint.wording import folded, listing, quote, shell_words
 
 OPTION_TEXTS: str = facts("layouts")["labelled-choices"]["texts"]
 _LABELS: str = facts("layouts")["labelled-choices"]["labels"]
@@ -53,6 +53,10 @@ class Mapping(NamedTuple):
     """Any that a record has belong in its prompt."""
     unnamed: tuple[tuple[str, KeyPath], ...] = ()
     """The options that a template leaves out, although it lists others."""
+    shows_letters: bool = True
+    """The prompt names its options A, B and so on, so that an answer should too."""
+    counts_in_text: bool = False
+    """An answer such as "0" is a position in the list of options."""
     own_responses: int = 0
     """How many the records usually hold already. Those of `responses` come after them."""
 
@@ -95,6 +99,8 @@ class Mapping(NamedTuple):
             if self.choices or not found.is_text(self.reference)
             else None
         )
+        if answers and self.choices and (lettered := sum(map(_became_a_letter, found.at(self.reference), answers))):
+            tally.changes["an answer's number became the letter of its option"] += lettered
         categories = found.texts(self.category)
         tally.findings += found.faults.values()
         if answers is None and not (self.template or options):
@@ -118,37 +124,43 @@ class Mapping(NamedTuple):
                 unfit = Unfit("misspelled-key", (name,), message, f"Rename it to {quote(meant)}.")
                 pairs = zip(found.at((name,)), found.at((meant,)), strict=True)
                 found.refuse((written is not None and usual is None for written, usual in pairs), unfit)
-            elif name not in self.known and self._would_take(name):
+            elif name not in self.known and (hint := self._how_to_take(name)):
                 message = f"the layout is taken from the first records, and none of them has {quote(name)}"
-                unfit = Unfit("unconvertible", (name,), message, "Move this record to the top of the file.")
+                unfit = Unfit("unconvertible", (name,), message, hint)
                 found.refuse((value is not None for value in found.at((name,))), unfit)
         for letter, path in self.unnamed:
             hint = "Leave out --template: the default one lists as many options as each question has."
             unfit = Unfit("unconvertible", path, f"the template has no place for option {letter}", hint)
             found.refuse((option not in (None, "") for option in found.at(path)), unfit)
 
-    def _would_take(self, name: str) -> bool:
+    def _how_to_take(self, name: str) -> str | None:
+        """For a field that would have been part of the mapping, had it come earlier."""
         is_option = is_option_like(name) or find_key([name], facts("layouts")["choices"])
-        return bool(
-            (self.wants_options and (is_option or (self.options and len(name) == 1)))
-            or (not self.reference and (answer_key([name]) or find_key([name], [REFERENCE])))
-            or (not self.category and find_key([name], facts("layouts")["category"]))
-        )
+        if self.wants_options and (is_option or (self.options and len(name) == 1)):
+            return "Move this record to the top of the file."
+        if not self.reference and (answer_key([name]) or find_key([name], [REFERENCE])):
+            return f"Add {shell_words(['--map', f'{REFERENCE}={name}'])}."
+        if not self.category and find_key([name], facts("layouts")["category"]):
+            return f"Add {shell_words(['--map', f'{CATEGORY}={name}'])}."
+        return None
 
     def _options(self, found: Extraction) -> dict[str, list[str | None]]:
         """Each letter's column."""
         options = self.options
         if self.choices:
-            lists, most = found.at(options[0][1][:-1]), len(options)
-            message = f"the options are not a list of at most {most}, written like the file's first"
+            holders, steps = found.at(options[0][1][:-1]), {path[-1] for _, path in options}
+            kind = list if 0 in steps else dict
+            held = [(range(len(item)) if kind is list else item) if type(item) is kind else None for item in holders]
+            message = f"the options are not {TYPE_NAMES[kind]} of at most {len(steps)}, written like the file's first"
             found.refuse(
                 (
-                    written is not None and (type(listed) is not list or len(listed) > most)
-                    for written, listed in zip(found.at((self.choices,)), lists, strict=True)
+                    written is not None and (keys is None or not steps.issuperset(keys))
+                    for written, keys in zip(found.at((self.choices,)), held, strict=True)
                 ),
                 Unfit("unconvertible", (self.choices,), message, "Build the prompt with --template."),
             )
-            options = options[: max((len(listed) for listed in lists if type(listed) is list), default=0)]
+            present = set().union(*filter(None, held))
+            options = tuple((letter, path) for letter, path in options if path[-1] in present)
         return {letter: found.texts(path) for letter, path in options}
 
     def _other_fields(self, found: Extraction) -> list[Record]:
@@ -173,12 +185,14 @@ class Mapping(NamedTuple):
 
     def _references(self, value: Any, choices: Any) -> list[str]:
         answers = value if type(value) is list else [value]
+        choices = choices if self.shows_letters else None
         if type(choices) is dict and type(labels := choices.get(_LABELS)) is list:
             answers = [labels.index(answer) if answer in labels else answer for answer in answers]
         if type(listed := listed_options(choices)) is list:
+            positions = (*NUMBERS, str) if self.counts_in_text else NUMBERS
             # A table library turns a column of integers with a gap in it into floats.
             answers = [
-                int(float(item)) if type(item) in NUMBERS and re.fullmatch(r"\d{1,2}\.0+", str(item)) else item
+                int(float(item)) if type(item) in positions and re.fullmatch(r"\d{1,2}(\.0+)?", str(item)) else item
                 for item in answers
             ]
             if stray := [
@@ -204,6 +218,10 @@ class Mapping(NamedTuple):
                     message = f"{quote(answer)} {'is not a Latin letter, and ' if is_foreign else ''}names no option"
                     hint = f"Answer {listing(offered, 'or')}."
                     yield Finding(Place(file, number, self.reference), message, hint, rule="answer-not-an-option")
+
+
+def _became_a_letter(written: Any, answers: list[str] | None) -> bool:
+    return bool(answers and answers[0] in _OPTION_NAMES and type(written) is not list and written != answers[0])
 
 
 def _filling(template: str, inputs: dict[str, list[str]]) -> tuple[Iterable[str], Iterable[Record]]:

@@ -1,5 +1,6 @@
 """Works out a source's mapping, from --map and --template or else from a known layout. It never guesses."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -11,6 +12,7 @@ from jsonl_lint.errors import JobError
 from jsonl_lint.examples import PLAIN_INPUT
 from jsonl_lint.findings import KeyPath
 from jsonl_lint.formats.bedrock import CATEGORY, KEYS, PROMPT, REFERENCE
+from jsonl_lint.formats.extraction import dotted
 from jsonl_lint.formats.layouts import answer_key, find_key, matching_layouts
 from jsonl_lint.formats.mapping import OPTION_TEXTS, Mapping, listed_options, written_responses
 from jsonl_lint.formats.sample import Sample
@@ -67,6 +69,7 @@ class Matcher:
         self.sample = sample
         self.fields = sample.fields
         self.options = options
+        self.keep = keep
         self.kept = {find_key(self.fields, [name]) for name in keep}
         self.given = {self._target(target): sample.path(source) for target, source in options.map}
 
@@ -95,7 +98,8 @@ class Matcher:
             options=options,
             choices=choices,
             responses=responses,
-            known=frozenset(self.fields),
+            known=frozenset((*self.fields, *self.keep)),
+            counts_in_text=bool(choices) and self.sample.counts_in_text(reference, options[0][1][:-1]),
             wants_options=bool(options) or PROMPT not in self.given,
             own_responses=self._own_responses(),
         )
@@ -113,18 +117,20 @@ class Matcher:
         options = dict(mapping.options)
         inputs = self._template_inputs(template, mapping.inputs[PLAIN_INPUT], options)
         offered = sum(bool(self.sample.values(path)) for path in options.values())
-        is_choice = self.sample.answers_name(mapping.reference, offered)
+        is_choice = self.sample.answers_name(mapping.reference, offered, by_number=True)
         listed = set(options.values()) & set(inputs.values()) - set(() if is_choice else self.given.values())
-        if is_choice and not listed and not self.sample.shows_options(inputs.values(), template):
+        if is_choice and not (listed or PROMPT in self.given or self.sample.shows_options(inputs.values(), template)):
+            meant = shell_words(["--map", f"{PROMPT}={dotted(next(iter(inputs.values())))}"])
             raise JobError(
                 f"the answers in {self.sample.file} name options, and the template shows none",
-                "Add {option_a}, {option_b} and so on, or leave out --template: the default one lists them.",
+                f"Add {{option_a}}, {{option_b}} and so on, or leave out --template. If it is meant, add {meant}.",
             )
         lists_options = len(listed) > 1 or (is_choice and bool(listed))
         return mapping._replace(
             inputs=inputs,
             template=template,
             options=(),
+            shows_letters=re.search(r"(?<![\w{])[Bb](?![\w}])", template) is not None,
             choices=mapping.choices if any(path[0] == mapping.choices for path in inputs.values()) else None,
             wants_options=lists_options,
             unnamed=tuple(item for item in mapping.options if item[1] not in inputs.values()) if lists_options else (),
@@ -140,11 +146,12 @@ class Matcher:
         found = self._by_names(free, named, unasked) if self.given or self.options.template else None
         if not (found or self.options.template or self.given.keys() & {PROMPT, REFERENCE}):
             found = self._by_layout(free, named, unasked)
-        truth = find_key(unasked, facts("layouts")["truth"])
-        is_plain = found and REFERENCE not in self.given and find_key(map(str, found[1]), _plain_answers())
-        if found and not (truth and is_plain):
-            return found
-        raise self._unknown_layout(free, named, truth if found else None)
+        if not found:
+            raise self._unknown_layout(free, named)
+        plain = None if REFERENCE in self.given else find_key(map(str, found[1]), _plain_answers())
+        if plain and (truth := find_key(unasked, facts("layouts")["truth"])):
+            self.sample.refuse_rival(plain, truth)
+        return found
 
     def _by_names(self, free: list[str], named: str | None, unasked: list[str]) -> tuple[KeyPath, KeyPath] | None:
         """What --map leaves out takes a field with a Bedrock or plain name."""
@@ -172,11 +179,11 @@ class Matcher:
             {(match.prompt, match.reference) for match in matching_layouts(fields) if match.only_in in (None, name)}
         )
 
-    def _unknown_layout(self, free: list[str], named: str | None, truth: str | None) -> JobError:
-        matches, answer = matching_layouts(free), truth or _answer_like(free)
+    def _unknown_layout(self, free: list[str], named: str | None) -> JobError:
+        matches, answer = matching_layouts(free), _answer_like(free)
         longest = [name for name in self.sample.by_length(free) if name != answer]
         prompt = matches[0].prompt if matches else named or next(iter(longest), "FIELD")
-        reference = truth or (matches[0].reference if matches else answer or next(filter(prompt.__ne__, longest), None))
+        reference = matches[0].reference if matches else answer or next(filter(prompt.__ne__, longest), None)
         guesses = {} if self.options.template else {PROMPT: prompt}
         guesses |= {REFERENCE: reference} if reference else {}
         words = [
@@ -185,7 +192,7 @@ class Matcher:
             if target not in self.given
             for word in ("--map", f"{target}={field}")
         ]
-        return self.sample.unknown_layout(shell_words(words), is_ambiguous=bool(matches or named or truth))
+        return self.sample.unknown_layout(shell_words(words), is_ambiguous=bool(matches or named))
 
     def _options(self, free: list[str], reference: KeyPath) -> tuple[str | None, tuple[tuple[str, KeyPath], ...]]:
         choices = find_key(free, facts("layouts")["choices"])
@@ -193,11 +200,16 @@ class Matcher:
         if choices and (found := [value for value in written if type(listed_options(value)) is list]):
             path = (choices, OPTION_TEXTS) if type(found[0]) is dict else (choices,)
             return choices, tuple((letter, (*path, index)) for index, letter in enumerate(ascii_uppercase))
+        if choices and (first := next((value for value in written if type(value) is dict), None)):
+            for letters in (ascii_uppercase, ascii_uppercase.lower()):
+                if set(letters[:2]) <= first.keys():
+                    return choices, tuple((letter.upper(), (choices, letter)) for letter in letters)
+        is_mapped = self.given.keys() - {CATEGORY}
         for prefix in facts("layouts")["option-prefixes"]:
             columns = [find_key(free, [prefix + letter]) for letter in ascii_uppercase]
             # One letter may be missing. After two, a column with a letter's name is something else.
             end = next((index for index, pair in enumerate(pairwise(columns)) if not any(pair)), len(columns))
-            if all(columns[:2]) and (prefix or not self.given or self.sample.answers_name(reference, end)):
+            if all(columns[:2]) and (prefix or not is_mapped or self.sample.answers_name(reference, end)):
                 return None, tuple(
                     item for item in zip(ascii_uppercase[:end], map(_as_path, columns), strict=False) if item[1]
                 )

@@ -7,7 +7,7 @@ from typing import Any
 
 from jsonl_lint.errors import JobError
 from jsonl_lint.findings import KeyPath
-from jsonl_lint.formats.bedrock import PROMPT
+from jsonl_lint.formats.bedrock import PROMPT, REFERENCE
 from jsonl_lint.formats.extraction import Extraction, dotted
 from jsonl_lint.formats.layouts import find_key, is_option_like
 from jsonl_lint.records import Batch, Record
@@ -45,11 +45,33 @@ class Sample:
         """The field with the most text first."""
         return sorted(fields, key=lambda name: -sum(len(text) for text in self.values((name,)) if type(text) is str))
 
-    def answers_name(self, reference: KeyPath, options: int) -> bool:
-        """Whether most answers are the letter or the number of one of so many options."""
-        names = {*ascii_uppercase[:options], *map(str, range(options + 1))} if options else set()
-        answers = self.values(reference)
-        return 2 * sum(str(answer).strip().upper() in names for answer in answers) > len(answers)
+    def answers_name(self, reference: KeyPath, options: int, by_number: bool = False) -> bool:
+        """Whether most answers name some of so many options, as `B`, `(b)` and `A, C` do."""
+        names = {*ascii_uppercase[:options], *map(str, range(options + 1) if options and by_number else ())}
+        answers = [set(re.findall(r"\w+", str(answer).upper())) for answer in self.values(reference)]
+        return 2 * sum(bool(words) and words <= names for words in answers) > len(answers)
+
+    def counts_in_text(self, reference: KeyPath, lists: KeyPath) -> bool:
+        """Whether the answers are positions from 0 that are written as text, and not the options themselves."""
+        pairs = [pair for pair in zip(self._found.at(reference), self._found.at(lists), strict=True) if all(pair)]
+        return (
+            "0" in self.values(reference)
+            and all(type(answer) is str and answer.isdecimal() and type(listed) is list for answer, listed in pairs)
+            and not all(answer in map(str, listed) for answer, listed in pairs)
+        )
+
+    def refuse_rival(self, answer: str, truth: str) -> None:
+        """Unless the other field is plainly something else: empty, an address, or prose beside a letter."""
+        values, letters = self.values((truth,)), len(ascii_uppercase)
+        if all(re.fullmatch(r"(https?://\S+)?", str(value)) for value in values):
+            return
+        if self.answers_name((answer,), letters) and not self.answers_name((truth,), letters, by_number=True):
+            return
+        one, other = (shell_words(["--map", f"{REFERENCE}={name}"]) for name in (answer, truth))
+        raise self._refusal(
+            f"the layout of {self.file} is ambiguous: beside {quote(truth)}, {quote(answer)} may be a model's output",
+            f"If it is the right answer, add {one}. If not, name that, for example: {other}",
+        )
 
     def shows_options(self, paths: Iterable[KeyPath], template: str = "") -> bool:
         texts = (template, *(str(value) for path in paths for value in self.values(path)))
@@ -61,7 +83,7 @@ class Sample:
         return bool(answers) and are_letters and not self.shows_options([prompt])
 
     def refuse_bare_letters(self, prompt: KeyPath, reference: KeyPath, used: Collection[object]) -> None:
-        others = [name for name in self.fields if name not in used and folded(name) != "id"]
+        others = [name for name in self.fields if name not in (*used, reference[0]) and folded(name) != "id"]
         named = [name for name in others if is_option_like(name)]
         if not (named or (others and self._has_letters_alone(prompt, reference))):
             return

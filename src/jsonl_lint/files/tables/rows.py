@@ -93,7 +93,8 @@ class TextTable:
     faults: Sequence[Finding] = ()
     sheet = ""
     """What comes before a cell's address."""
-    trims = True
+    is_exact = False
+    """`convert` wrote it, so its cells need no tidying."""
     most_workers = 0
 
     def __init__(self, stored: Stored, score: HeaderScore) -> None:
@@ -121,6 +122,10 @@ class TextTable:
         """Deals with filled cells to the right of the header."""
         raise NotImplementedError
 
+    def whole_header(self, first: Row) -> Row:
+        """For a header that takes more than one row."""
+        return first
+
     def finish(self, rows: list[list[str]]) -> list[list[str]]:
         """The last step for trimmed cells."""
         return rows
@@ -129,7 +134,7 @@ class TextTable:
     def _header(self) -> Row | None:
         rows = list(islice((row for row in self.rows() if any(row.cells)), HEADER_SEARCH_ROWS))
         found = find_header(rows, self._score)
-        return found[1] if found else None
+        return self.whole_header(found[1]) if found else None
 
     def _name_columns(self, header: Row) -> None:
         names = [" ".join(cell.split()) for cell in self.finish([header.cells])[0]]
@@ -156,7 +161,7 @@ class TextTable:
         left_out: dict[int, str] = {}
         for index in self._unusual(rows, page.numbers, header):
             row = rows.marked.get(index) or Row(numbers[index], 0, cells[index])
-            if (reason := _reason_to_leave_out(row, header)) is not None:
+            if (reason := _reason_to_leave_out(row, header, self.is_exact)) is not None:
                 left_out[index] = reason
                 continue
             if "".join(row.cells[len(self.columns) :]).strip():
@@ -169,7 +174,7 @@ class TextTable:
         changes = [
             *page.changes,
             *((reason, "row", countOf(left_out.values(), reason)) for reason in (_TITLE, _REPEATED_HEADER, _HEADING)),
-            ("white space trimmed around {}", "cell", _trim(cells) if self.trims else 0),
+            ("white space trimmed around {}", "cell", 0 if self.is_exact else _trim(cells)),
         ]
         columns, lines = list(self.columns), cache(rows.lines)
         values: Sequence[Any] = Grid(columns, self.finish(cells))
@@ -203,13 +208,17 @@ class TextTable:
         return fault.rule == "broken-row" or self.needed is None or name in self.needed
 
 
-def _reason_to_leave_out(row: Row, header: Row) -> str | None:
+def _reason_to_leave_out(row: Row, header: Row, is_exact: bool) -> str | None:
     """Empty when it is not worth telling, and None for a record."""
     if row.number == header.number or not (row.faults or "".join(row.cells).strip()):
         return ""
     if row.number < header.number:
         return _TITLE
-    if all(starmap(eq, zip_longest(map(_plain, row.cells), map(_plain, header.cells), fillvalue=""))):
+    if is_exact:
+        return _HEADING if row.is_heading else None
+    # In a single column, the name in another letter case may well be a record.
+    plain = _plain if sum(map(bool, header.cells)) > 1 else str.strip
+    if all(starmap(eq, zip_longest(map(plain, row.cells), map(plain, header.cells), fillvalue=""))):
         return _REPEATED_HEADER
     if row.number == header.number + 1 and re.fullmatch(_MARKDOWN_RULE, "|".join(row.cells)):
         return _HEADING

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 from openpyxl.reader.excel import ExcelReader
@@ -86,7 +86,7 @@ class WorkbookFile(TextTable):
                 message = f"the workbook has over {_LIMITS['part-bytes'] >> 20} MiB of shared text or styles"
                 raise Unreadable("limit-exceeded", message, "Save the sheet as CSV.")
             reader.read()
-            self.trims = reader.wb.properties.creator != CREATOR
+            self.is_exact = reader.wb.properties.creator == CREATOR
             sheets: list[Any] = reader.wb.worksheets
             for sheet in sheets:
                 # The size that a sheet claims is often wrong.
@@ -152,6 +152,14 @@ class WorkbookFile(TextTable):
                 yield row
             if not page:
                 return
+
+    def whole_header(self, first: Row) -> Row:
+        """Names that are merged downwards show how many rows it has. Under a shared title, the lower names count."""
+        header, last = first, max((last for _, last in self._marks[0].get(first.number, ())), default=0)
+        for row in islice(self.rows(), first.number, last) if last > first.number else ():
+            cells = [lower or upper for lower, upper in zip_longest(row.cells, header.cells, fillvalue="")]
+            header = Row(row.number, row.line, cells)
+        return header
 
     def _is_heading(self, row: Row, merged: range) -> bool:
         """The row's only text, across several named columns. Within one, a merge only gives a long text room."""
