@@ -369,6 +369,13 @@ def test_stats_passes_over_errors_in_columns_that_it_does_not_use():
     assert stats(workbook("in.xlsx", [["question", "answer", "notes"], ["One?", "1", "#N/A"]])).records == 1
 
 
+@pytest.mark.parametrize("last", ["Two?,2,,b", "Two?,2,,b,,", "Two?,2"], ids=["even", "longer", "shorter"])
+def test_other_columns_are_counted_and_kept_whatever_the_lengths_of_rows(last):
+    source = write("in.csv", f"question,answer,id,note\nOne?,1,7,a\n{last}\n")
+    assert convert(source, "plain.jsonl").dropped == {"id": 1, "note": 1 + ("b" in last)}
+    assert [row.get("id") for row in converted(source, keep="id")] == ["7", None]
+
+
 def test_a_header_of_two_rows():
     rows = [["Question", "Options", None, "Answer"], [None, "A", "B"], ["Which?", "x", "y", "B"]]
     name = workbook("in.xlsx", rows, merges=["A1:A2", "B1:C1", "D1:D2"])

@@ -44,7 +44,7 @@ class FlatExamples(NamedTuple):
     prompts: list[str]
     references: list[str | None]
     categories: list[str | None]
-    fields: list[dict[str, Any]]
+    fields: Sequence[dict[str, Any]]
     originals: Sequence[Example] = ()
     """What they were flattened from. A source that is flat itself has none, which spares an object a record."""
 

@@ -197,12 +197,12 @@ class Batch(NamedTuple):
             self.values.texts(key) if isinstance(self.values, Grid) else list(map(dict.get, self.values, repeat(key)))
         )
 
-    def reduced_to(self, keys: Collection[str]) -> list[Record]:
+    def reduced_to(self, keys: Collection[str]) -> Sequence[Record]:
         if not keys:
             # Nothing changes these in place, so one empty dict can serve all.
             return [{}] * len(self.values)
         if isinstance(self.values, Grid):
-            return self.values.records(keys)
+            return self.values.only(keys)
         return [{key: record[key] for key in record if key in keys} for record in self.values]
 
     def without(self, numbers: Collection[int | None]) -> "Batch":

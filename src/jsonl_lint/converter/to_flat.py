@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -26,6 +26,7 @@ from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.tables.workbook_writer import escaped, write_sheet
 from jsonl_lint.findings import Finding, Place
 from jsonl_lint.formats.bedrock import CATEGORY, KEYS, REFERENCE, RESPONSES, to_conversation
+from jsonl_lint.grid import key_counts
 from jsonl_lint.inspection.bedrock import task_note
 from jsonl_lint.records import Batch
 from jsonl_lint.rulebook import facts
@@ -58,8 +59,7 @@ class _Flat(NamedTuple):
 
     def pack(self, parcel: Parcel) -> _Packed:
         plan, records, changes = self.plan, parcel.batch.values, Counter[str]()
-        holders = records if parcel.read is None else filter(None, parcel.read.fields)
-        fields = Counter(chain.from_iterable(holders))
+        fields = key_counts(records if parcel.read is None else parcel.read.fields)
         if parcel.read is None:
             for key in KEYS:
                 del fields[key]

@@ -50,7 +50,7 @@ class Extraction:
             return [text or "" for text in self.each(partial(_as_input, path, required), texts)]
         return texts
 
-    def each(self, convert: Callable[..., T], *columns: list[Any]) -> list[T | None]:
+    def each(self, convert: Callable[..., T], *columns: Iterable[Any]) -> list[T | None]:
         converted: list[T | None] = []
         for values in zip(*columns, strict=True):
             try:

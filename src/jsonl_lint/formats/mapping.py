@@ -163,7 +163,7 @@ class Mapping(NamedTuple):
             options = tuple((letter, path) for letter, path in options if path[-1] in present)
         return {letter: found.texts(path) for letter, path in options}
 
-    def _other_fields(self, found: Extraction) -> list[Record]:
+    def _other_fields(self, found: Extraction) -> Sequence[Record]:
         others = found.keys - self.used()
         fields = found.batch.reduced_to(others)
         if not (self.responses or RESPONSES in others):

@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import accumulate, chain, compress, count, islice, starmap, zip_longest
-from operator import countOf, eq, ne
+from itertools import chain, compress, count, islice, starmap, zip_longest
+from operator import countOf, eq, is_not
 from typing import Any, NamedTuple
 
 from jsonl_lint.files.storage import Stored
@@ -126,9 +126,9 @@ class TextTable:
         """For a header that takes more than one row."""
         return first
 
-    def finish(self, rows: list[list[str]]) -> list[list[str]]:
+    def finish(self, cells: list[str]) -> list[str]:
         """The last step for trimmed cells."""
-        return rows
+        return cells
 
     @cached_property
     def _header(self) -> Row | None:
@@ -137,7 +137,7 @@ class TextTable:
         return self.whole_header(found[1]) if found else None
 
     def _name_columns(self, header: Row) -> None:
-        names = [" ".join(cell.split()) for cell in self.finish([header.cells])[0]]
+        names = [" ".join(cell.split()) for cell in self.finish(header.cells)]
         while names and not names[-1]:
             names.pop()
         self.columns, self.named = [], set(compress(count(), names))
@@ -156,11 +156,11 @@ class TextTable:
 
     def _read(self, page: Page, header: Row) -> Cells:
         rows = page.rows()
-        cells, faults = list(rows.cells), list[Finding]()
+        grid, faults = Grid(rows.cells), list[Finding]()
         numbers: Sequence[int] = page.numbers
         left_out: dict[int, str] = {}
-        for index in self._unusual(rows, page.numbers, header):
-            row = rows.marked.get(index) or Row(numbers[index], 0, cells[index])
+        for index in self._unusual(rows, grid, page.numbers, header):
+            row = rows.marked.get(index) or Row(numbers[index], 0, rows.cells[index])
             if (reason := _reason_to_leave_out(row, header, self.is_exact)) is not None:
                 left_out[index] = reason
                 continue
@@ -169,33 +169,30 @@ class TextTable:
             if row.faults:
                 faults += self._findings(row)
         if left_out:
-            kept = [index not in left_out for index in range(len(cells))]
-            cells, numbers = list(compress(cells, kept)), _as_range(list(compress(numbers, kept)))
+            kept = [index not in left_out for index in range(len(grid))]
+            grid, numbers = Grid(list(compress(rows.cells, kept))), _as_range(list(compress(numbers, kept)))
         changes = [
             *page.changes,
             *((reason, "row", countOf(left_out.values(), reason)) for reason in (_TITLE, _REPEATED_HEADER, _HEADING)),
-            ("white space trimmed around {}", "cell", 0 if self.is_exact else _trim(cells)),
+            ("white space trimmed around {}", "cell", 0 if self.is_exact else _trim(grid.cells)),
         ]
         columns, lines = list(self.columns), cache(rows.lines)
-        values: Sequence[Any] = Grid(columns, self.finish(cells))
+        grid.cells, grid.names = self.finish(grid.cells), dict(zip(columns, count()))
+        values: Sequence[Any] = grid
         if faulty := {fault.place.record for fault in faults}:
             values = [UNREADABLE if number in faulty else value for number, value in zip(numbers, values, strict=True)]
         batch = Batch(self.name, numbers, values, faults, changes)
         return Cells(batch, lambda number: lines()[page.numbers.index(number)], columns)
 
-    def _unusual(self, rows: Rows, numbers: range, header: Row) -> list[int]:
+    def _unusual(self, rows: Rows, grid: Grid, numbers: range, header: Row) -> list[int]:
         """The positions of the rows that may be no record, or a faulty one. One cell rules most of them out."""
-        width = len(self.columns)
         column, name = next((index, cell.strip()) for index, cell in enumerate(header.cells) if cell.strip())
-        near_name = range(len(name), len(name) + len(_AROUND_NAME) + 2)
-        suspects = [
-            index
-            for index, row in enumerate(rows.cells)
-            if len(row) <= column
-            or (text := row[column].strip()) in ("", _FENCE)
-            or (len(text) in near_name and _plain(text) == _plain(name))
-            or (len(row) > width and any(row[width:]))
-        ]
+        texts, telling = list(map(str.strip, grid.column(column))), ("", _FENCE, _plain(name))
+        lengths = {0, len(_FENCE), *range(len(name), len(name) + len(_AROUND_NAME) + 2)}
+        short = compress(count(), map(lengths.__contains__, map(len, texts)))
+        suspects = [index for index in short if _plain(texts[index]) in telling]
+        if grid.width > (width := len(self.columns)):
+            suspects += (index for index, row in enumerate(rows.cells) if any(row[width:]))
         return sorted({*range(bisect_right(numbers, header.number + 1)), *suspects, *rows.marked})
 
     def _findings(self, row: Row) -> Iterator[Finding]:
@@ -229,19 +226,16 @@ def _plain(name: str) -> str:
     return name.strip().strip(_AROUND_NAME).casefold()
 
 
-def _trim(rows: list[list[str]]) -> int:
-    """Replaces each row that has white space around a cell, and counts the cells. Text of several lines keeps it."""
-    cells = list(chain.from_iterable(rows))
+def _trim(cells: list[str]) -> int:
+    """Counts the cells that had white space around them. Text of several lines keeps it."""
     if (trimmed := list(map(str.strip, cells))) == cells:
         return 0
-    starts, changed = [0, *accumulate(map(len, rows))], []
-    for index in compress(count(), map(ne, cells, trimmed)):
-        if not trimmed[index] or not ("\n" in cells[index] or "\r" in cells[index]):
+    changed = 0
+    for index in list(compress(count(), map(is_not, cells, trimmed))):
+        if cells[index] != trimmed[index] and not (trimmed[index] and ("\n" in cells[index] or "\r" in cells[index])):
             cells[index] = trimmed[index]
-            changed.append(bisect_right(starts, index) - 1)
-    for row in set(changed):
-        rows[row] = cells[starts[row] : starts[row + 1]]
-    return len(changed)
+            changed += 1
+    return changed
 
 
 def _as_range(numbers: Sequence[int]) -> Sequence[int]:

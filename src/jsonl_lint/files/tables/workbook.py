@@ -170,8 +170,8 @@ class WorkbookFile(TextTable):
         self.columns += (f"Column {column_letters(index)}" for index in range(len(self.columns), len(row.cells)))
         return row
 
-    def finish(self, rows: list[list[str]]) -> list[list[str]]:
-        return [[ESCAPE.sub(_unescape, cell) if "_x" in cell else cell for cell in row] for row in rows]
+    def finish(self, cells: list[str]) -> list[str]:
+        return [ESCAPE.sub(_unescape, cell) if "_x" in cell else cell for cell in cells]
 
 
 def _fill_from_above(row: Row, merged: dict[int, tuple[int, Row]]) -> None:
