@@ -34,10 +34,12 @@ def to_records(examples: FlatExamples, keep: Sequence[str]) -> list[Record]:
         if not all(column):
             for record in compress(records, map(is_, column, repeat(None))):
                 del record[key]
-    for name in keep:
+    # A table builds its fields as they are iterated, so that is done once, and only if some are kept.
+    if keep:
         for record, fields in zip(records, examples.fields, strict=True):
-            if name in fields:
-                record[name] = fields[name]
+            for name in keep:
+                if name in fields:
+                    record[name] = fields[name]
     return records
 
 

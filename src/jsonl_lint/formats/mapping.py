@@ -9,6 +9,8 @@ from operator import itemgetter
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
+from jiter import LosslessFloat
+
 from jsonl_lint.examples import (
     PLAIN_INPUT,
     PLAIN_TEMPLATE,
@@ -23,15 +25,14 @@ from jsonl_lint.files.json_values import parse_exactly
 from jsonl_lint.findings import Finding, KeyPath, Place
 from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE, RESPONSES
 from jsonl_lint.formats.extraction import Extraction, Unfit, as_text, dotted
-from jsonl_lint.formats.layouts import answer_key, find_key, is_option_like
+from jsonl_lint.formats.layouts import OPTION_NAMES, answer_key, find_key, is_option_like
 from jsonl_lint.records import Batch, Record
 from jsonl_lint.rulebook import facts
-from jsonl_lint.shapes import NUMBERS, TYPE_NAMES
+from jsonl_lint.shapes import TYPE_NAMES
 from jsonl_lint.wording import folded, listing, quote, shell_words
 
 OPTION_TEXTS: str = facts("layouts")["labelled-choices"]["texts"]
 _LABELS: str = facts("layouts")["labelled-choices"]["labels"]
-_OPTION_NAMES = {letter: f"option_{letter.lower()}" for letter in ascii_uppercase}
 
 
 class Mapping(NamedTuple):
@@ -189,7 +190,7 @@ class Mapping(NamedTuple):
         if type(choices) is dict and type(labels := choices.get(_LABELS)) is list:
             answers = [labels.index(answer) if answer in labels else answer for answer in answers]
         if type(listed := listed_options(choices)) is list:
-            positions = (*NUMBERS, str) if self.counts_in_text else NUMBERS
+            positions = (LosslessFloat, str) if self.counts_in_text else (LosslessFloat,)
             # A table library turns a column of integers with a gap in it into floats.
             answers = [
                 int(float(item)) if type(item) in positions and re.fullmatch(r"\d{1,2}(\.0+)?", str(item)) else item
@@ -210,9 +211,9 @@ class Mapping(NamedTuple):
     def _stray_letters(self, file: str, examples: list[Example]) -> Iterator[Finding]:
         for number, _, inputs, references, _, _, _ in examples:
             for answer in references:
-                if _OPTION_NAMES.get(answer) in inputs or len(inputs) == 1 or answer in inputs.values():
+                if OPTION_NAMES.get(answer) in inputs or len(inputs) == 1 or answer in inputs.values():
                     continue
-                offered = [letter for letter, name in _OPTION_NAMES.items() if name in inputs]
+                offered = [letter for letter, name in OPTION_NAMES.items() if name in inputs]
                 if answer.strip() and not set(re.split(r"\s*[,;]\s*", answer.strip().upper())) <= set(offered):
                     is_foreign = len(answer) == 1 and answer.isalpha() and not answer.isascii()
                     message = f"{quote(answer)} {'is not a Latin letter, and ' if is_foreign else ''}names no option"
@@ -221,7 +222,7 @@ class Mapping(NamedTuple):
 
 
 def _became_a_letter(written: Any, answers: list[str] | None) -> bool:
-    return bool(answers and answers[0] in _OPTION_NAMES and type(written) is not list and written != answers[0])
+    return bool(answers and answers[0] in OPTION_NAMES and type(written) is not list and written != answers[0])
 
 
 def _filling(template: str, inputs: dict[str, list[str]]) -> tuple[Iterable[str], Iterable[Record]]:
@@ -231,14 +232,14 @@ def _filling(template: str, inputs: dict[str, list[str]]) -> tuple[Iterable[str]
 
 def _listing(questions: list[str], options: dict[str, list[str | None]]) -> tuple[Iterable[str], Iterable[Record]]:
     """As `_filling`, with a template that lists the options that a record has."""
-    names = [PLAIN_INPUT, *(_OPTION_NAMES[letter] for letter in options)]
+    names = [PLAIN_INPUT, *(OPTION_NAMES[letter] for letter in options)]
     columns: list[Sequence[str | None]] = [questions, *options.values()]
 
     @cache
     def layout(filled: tuple[bool, ...]) -> tuple[str, list[bool]]:
         # A blank question must stay a blank prompt, and so an error.
         shown = [is_filled and filled[0] for is_filled in filled[1:]]
-        lines = (f"\n{letter}. {{{_OPTION_NAMES[letter]}}}" for letter in compress(options, shown))
+        lines = (f"\n{letter}. {{{OPTION_NAMES[letter]}}}" for letter in compress(options, shown))
         return PLAIN_TEMPLATE + "".join(lines), [True, *shown]
 
     flags = ([not text.isspace() if text else False for text in column] for column in columns)

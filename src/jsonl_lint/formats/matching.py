@@ -13,7 +13,7 @@ from jsonl_lint.examples import PLAIN_INPUT
 from jsonl_lint.findings import KeyPath
 from jsonl_lint.formats.bedrock import CATEGORY, KEYS, PROMPT, REFERENCE
 from jsonl_lint.formats.extraction import dotted
-from jsonl_lint.formats.layouts import answer_key, find_key, matching_layouts
+from jsonl_lint.formats.layouts import OPTION_NAMES, answer_key, find_key, matching_layouts
 from jsonl_lint.formats.mapping import OPTION_TEXTS, Mapping, listed_options, written_responses
 from jsonl_lint.formats.sample import Sample
 from jsonl_lint.rulebook import facts
@@ -24,6 +24,7 @@ from jsonl_lint.wording import folded, listing, quote, shell_words
 
 _INPUT = "inputs."
 _LONGEST_KNOWN_NAME = 30
+_PLAIN_ANSWERS: list[str] = facts("layouts")["plain"]["reference"]
 
 
 def header_score(options: SourceOptions, names: Sequence[str]) -> int:
@@ -138,7 +139,8 @@ class Matcher:
 
     def _own_responses(self) -> int:
         lists = map(written_responses, self.sample.records if self.options.responses else ())
-        return max(Counter(len(written) for written in lists if type(written) is list).most_common(1), default=(0,))[0]
+        lengths = Counter(len(written) for written in lists if type(written) is list)
+        return max(lengths, key=lengths.__getitem__, default=0)
 
     def _prompt_and_reference(self, free: list[str]) -> tuple[KeyPath, KeyPath]:
         named = _own_key(free, PROMPT) or find_key(free, facts("layouts")["plain"]["prompt"])
@@ -148,7 +150,7 @@ class Matcher:
             found = self._by_layout(free, named, unasked)
         if not found:
             raise self._unknown_layout(free, named)
-        plain = None if REFERENCE in self.given else find_key(map(str, found[1]), _plain_answers())
+        plain = None if REFERENCE in self.given else find_key(map(str, found[1]), _PLAIN_ANSWERS)
         if plain and (truth := find_key(unasked, facts("layouts")["truth"])):
             self.sample.refuse_rival(plain, truth)
         return found
@@ -159,7 +161,7 @@ class Matcher:
         layouts = [] if self.given else self._layouts(free)
         answer = (
             _own_key(free, REFERENCE)
-            or find_key(free, _plain_answers())
+            or find_key(free, _PLAIN_ANSWERS)
             or (layouts[0][1] if len(layouts) == 1 else None)
         )
         reference = self.given.get(REFERENCE) or _as_path(answer)
@@ -219,7 +221,7 @@ class Matcher:
         template = parse_template(text)
         if template.problem or not template.names:
             raise JobError(f"--template cannot be filled: {template.problem or 'it has no placeholder'}", BRACES_HINT)
-        known = {f"option_{letter.lower()}": path for letter, path in options.items()}
+        known = {OPTION_NAMES[letter]: path for letter, path in options.items()}
         known |= dict.fromkeys((PROMPT, PLAIN_INPUT), prompt)
         inputs = {}
         for name in dict.fromkeys(template.slots):
@@ -234,10 +236,6 @@ class Matcher:
         ]:
             raise JobError(f"--map {idle[0]} is not used by the template", "Add its placeholder, or leave it out.")
         return inputs
-
-
-def _plain_answers() -> list[str]:
-    return [name for name in facts("layouts")["plain"]["reference"] if name != REFERENCE]
 
 
 def _as_path(field: str | None) -> KeyPath:

@@ -9,7 +9,7 @@ from jsonl_lint.errors import JobError
 from jsonl_lint.findings import KeyPath
 from jsonl_lint.formats.bedrock import PROMPT, REFERENCE
 from jsonl_lint.formats.extraction import Extraction, dotted
-from jsonl_lint.formats.layouts import find_key, is_option_like
+from jsonl_lint.formats.layouts import OPTION_NAMES, find_key, is_option_like
 from jsonl_lint.records import Batch, Record
 from jsonl_lint.rulebook import facts
 from jsonl_lint.wording import folded, listing, quote, shell_words
@@ -47,7 +47,9 @@ class Sample:
 
     def answers_name(self, reference: KeyPath, options: int, by_number: bool = False) -> bool:
         """Whether most answers name some of so many options, as `B`, `(b)` and `A, C` do."""
-        names = {*ascii_uppercase[:options], *map(str, range(options + 1) if options and by_number else ())}
+        if not options:
+            return False
+        names = {*ascii_uppercase[:options], *map(str, range(options + 1) if by_number else ())}
         answers = [set(re.findall(r"\w+", str(answer).upper())) for answer in self.values(reference)]
         return 2 * sum(bool(words) and words <= names for words in answers) > len(answers)
 
@@ -107,8 +109,8 @@ class Sample:
         for index, (letter, option) in enumerate(zip(ascii_uppercase, outer[key], strict=False)):
             paths = list(_paths_of_texts(option, (*prompt[:-1], key, index)))
             path = next((path for path in paths if path[-1] != facts("layouts")["labelled-choices"]["labels"]), ())
-            template += f"\\n{letter}. {{option_{letter.lower()}}}"
-            words += ["--map", f"inputs.option_{letter.lower()}={dotted(path)}"]
+            template += f"\\n{letter}. {{{OPTION_NAMES[letter]}}}"
+            words += ["--map", f"inputs.{OPTION_NAMES[letter]}={dotted(path)}"]
         raise JobError(
             f"the options in {quote(dotted((*prompt[:-1], key)))} would be left out of the prompts",
             f"Put them in, for example: {shell_words(['--template', template, *words])}",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import chain, compress, count, islice, starmap, zip_longest
-from operator import countOf, eq, is_not
+from operator import countOf, eq, ne
 from typing import Any, NamedTuple
 
 from jsonl_lint.files.storage import Stored
@@ -231,8 +231,8 @@ def _trim(cells: list[str]) -> int:
     if (trimmed := list(map(str.strip, cells))) == cells:
         return 0
     changed = 0
-    for index in list(compress(count(), map(is_not, cells, trimmed))):
-        if cells[index] != trimmed[index] and not (trimmed[index] and ("\n" in cells[index] or "\r" in cells[index])):
+    for index in compress(count(), map(ne, cells, trimmed)):
+        if not (trimmed[index] and ("\n" in cells[index] or "\r" in cells[index])):
             cells[index] = trimmed[index]
             changed += 1
     return changed
