@@ -12,7 +12,7 @@ import pytest
 from support import ROOT, document, read, sample_folder, workbook, write
 
 import jsonl_lint
-from jsonl_lint.rulebook import rules
+from jsonl_lint.core.rulebook import rules
 
 BLOCK = re.compile(r'(?ms)^```\w+ title="([^"]+)"\n(.*?)^```$')
 

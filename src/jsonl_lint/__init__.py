@@ -8,13 +8,13 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from jsonl_lint.converter import Conversion as Conversion
     from jsonl_lint.converter import convert as convert
+    from jsonl_lint.core.errors import JobError as JobError
+    from jsonl_lint.core.findings import Diagnostic as Diagnostic
+    from jsonl_lint.core.report import Report as Report
     from jsonl_lint.docs import Docs as Docs
     from jsonl_lint.docs import build_docs as build_docs
-    from jsonl_lint.errors import JobError as JobError
-    from jsonl_lint.findings import Diagnostic as Diagnostic
     from jsonl_lint.fixer import fix as fix
     from jsonl_lint.linter import check as check
-    from jsonl_lint.report import Report as Report
     from jsonl_lint.statistics import Stats as Stats
     from jsonl_lint.statistics import stats as stats
     from jsonl_lint.uploader import Upload as Upload
@@ -23,10 +23,10 @@ else:
     # Loaded on first use, so that a quick check does not pay to import the converter.
     _HOMES = {
         "Conversion": "converter",
-        "Diagnostic": "findings",
+        "Diagnostic": "core.findings",
         "Docs": "docs",
-        "JobError": "errors",
-        "Report": "report",
+        "JobError": "core.errors",
+        "Report": "core.report",
         "Stats": "statistics",
         "Upload": "uploader",
         "build_docs": "docs",

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.settings import Settings, SourceOptions, choose
+from jsonl_lint.core.wording import listing, quote, suggestion
 from jsonl_lint.files.storage import plain_errors
 from jsonl_lint.formats.sources import options_for
-from jsonl_lint.rulebook import facts
-from jsonl_lint.settings import Settings, SourceOptions, choose
-from jsonl_lint.wording import listing, quote, suggestion
 
 FORMATS = ("table", "concise", "json", "github", "sarif")
 

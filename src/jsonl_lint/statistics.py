@@ -11,16 +11,16 @@ from jsonl_lint.converter.opening import open_origin
 from jsonl_lint.converter.pipeline import Pipeline
 from jsonl_lint.converter.plan import Plan
 from jsonl_lint.converter.route import Parcel, no_refusals
-from jsonl_lint.digests import digest
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.digests import digest
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.masking import mask_text
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.settings import Pairs, Settings, SourceOptions
+from jsonl_lint.core.views import View
 from jsonl_lint.files.storage import Readable, plain_errors
 from jsonl_lint.formats.jobs import Job
 from jsonl_lint.formats.mera.questions import QuestionReader
 from jsonl_lint.inspection.engine import Progress
-from jsonl_lint.masking import mask_text
-from jsonl_lint.rulebook import facts
-from jsonl_lint.settings import Pairs, Settings, SourceOptions
-from jsonl_lint.views import View
 
 _MAX_DISTINCT = 100_000
 _MAX_LABELS = 50

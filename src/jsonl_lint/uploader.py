@@ -6,7 +6,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from jsonl_lint.configuration import load_configuration
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.report import Report
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.settings import Names, Settings
+from jsonl_lint.core.wording import quote
 from jsonl_lint.files.json_file import LinesFile
 from jsonl_lint.files.s3 import S3, Address
 from jsonl_lint.files.storage import Stored, StrPath, plain_errors
@@ -15,10 +19,6 @@ from jsonl_lint.inspection.bedrock import inspect_bedrock
 from jsonl_lint.inspection.engine import Progress
 from jsonl_lint.inspection.opened import Opened
 from jsonl_lint.inspection.outcomes import Policy
-from jsonl_lint.report import Report
-from jsonl_lint.rulebook import facts
-from jsonl_lint.settings import Names, Settings
-from jsonl_lint.wording import quote
 
 _API = facts("bedrock")["api"]
 _PLACEHOLDER = "REPLACE_WITH_YOUR_METRIC_NAME"

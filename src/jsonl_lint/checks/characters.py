@@ -9,10 +9,10 @@ from string import ascii_letters
 
 from jsonl_lint.checks.encoding import is_garbled
 from jsonl_lint.checks.suite import Purpose, Suite
-from jsonl_lint.findings import Finding, Fix
-from jsonl_lint.rulebook import facts
-from jsonl_lint.views import View
-from jsonl_lint.wording import counted, quote
+from jsonl_lint.core.findings import Finding, Fix
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.views import View
+from jsonl_lint.core.wording import counted, quote
 
 CHECKS = Suite()
 

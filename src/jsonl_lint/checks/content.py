@@ -6,11 +6,11 @@ from itertools import islice
 
 from jsonl_lint.checks.encoding import is_garbled
 from jsonl_lint.checks.suite import Purpose, Suite
-from jsonl_lint.findings import Finding, Fix
-from jsonl_lint.masking import TOKEN, TOKEN_CHARACTERS, find_secrets
-from jsonl_lint.rulebook import facts
-from jsonl_lint.views import View
-from jsonl_lint.wording import quote
+from jsonl_lint.core.findings import Finding, Fix
+from jsonl_lint.core.masking import TOKEN, TOKEN_CHARACTERS, find_secrets
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.views import View
+from jsonl_lint.core.wording import quote
 
 CHECKS = Suite()
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from jsonl_lint.checks.suite import Purpose, Suite
-from jsonl_lint.findings import Finding, Fix
-from jsonl_lint.views import View
-from jsonl_lint.wording import quote
+from jsonl_lint.core.findings import Finding, Fix
+from jsonl_lint.core.views import View
+from jsonl_lint.core.wording import quote
 
 CHECKS = Suite()
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from jsonl_lint.checks.suite import Purpose, Suite
-from jsonl_lint.digests import digests
-from jsonl_lint.findings import Finding, Fix, Place
-from jsonl_lint.rulebook import facts
-from jsonl_lint.views import View
-from jsonl_lint.wording import counted, quote
+from jsonl_lint.core.digests import digests
+from jsonl_lint.core.findings import Finding, Fix, Place
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.views import View
+from jsonl_lint.core.wording import counted, quote
 
 CHECKS = Suite()
 

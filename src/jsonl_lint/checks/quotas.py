@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.findings import Finding, Place
+from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.views import View
 from jsonl_lint.formats.jobs import Job
-from jsonl_lint.rulebook import facts
-from jsonl_lint.views import View
 
 CHECKS = Suite()
 

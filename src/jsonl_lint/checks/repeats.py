@@ -6,10 +6,10 @@ from itertools import compress, count, repeat
 from typing import NamedTuple
 
 from jsonl_lint.checks.suite import Purpose, Suite
-from jsonl_lint.digests import digest, digests, in_order, repeated
-from jsonl_lint.findings import Finding, Fix, Place
-from jsonl_lint.rulebook import facts
-from jsonl_lint.views import View
+from jsonl_lint.core.digests import digest, digests, in_order, repeated
+from jsonl_lint.core.findings import Finding, Fix, Place
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.views import View
 
 CHECKS = Suite()
 

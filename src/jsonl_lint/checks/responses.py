@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.digests import digests
-from jsonl_lint.findings import Finding, Place
+from jsonl_lint.core.digests import digests
+from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.shapes import NUMBERS
+from jsonl_lint.core.views import View
+from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.formats.jobs import Job
-from jsonl_lint.rulebook import facts
-from jsonl_lint.shapes import NUMBERS
-from jsonl_lint.views import View
-from jsonl_lint.wording import counted, listing, quote
 
 CHECKS = Suite()
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from jsonl_lint.checks.suite import Purpose, Suite
-from jsonl_lint.findings import Finding, Fix, Place
+from jsonl_lint.core.findings import Finding, Fix, Place
+from jsonl_lint.core.records import UNREADABLE
+from jsonl_lint.core.shapes import NUMBERS, TYPE_NAMES, Field
+from jsonl_lint.core.views import Objects, View
+from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.formats.layouts import answer_key
-from jsonl_lint.records import UNREADABLE
-from jsonl_lint.shapes import NUMBERS, TYPE_NAMES, Field
-from jsonl_lint.views import Objects, View
-from jsonl_lint.wording import listing, quote
 
 CHECKS = Suite()
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from jsonl_lint.findings import Finding
-from jsonl_lint.views import View
+from jsonl_lint.core.findings import Finding
+from jsonl_lint.core.views import View
 
 F = TypeVar("F", bound=Callable[..., Iterator[Finding]])
 

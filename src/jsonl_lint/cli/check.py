@@ -23,10 +23,10 @@ from jsonl_lint.cli.options import (
     with_line_breaks,
 )
 from jsonl_lint.cli.running import print_diff_line, progress_bar, readable, running
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
 
 if TYPE_CHECKING:
-    from jsonl_lint.report import Report
+    from jsonl_lint.core.report import Report
 
 EXAMPLES = """Examples:
 
@@ -145,7 +145,7 @@ def check(
 
 def _refuse_mistyped_command(context: typer.Context, path: str) -> None:
     if path.isalpha() and not Path(path).exists():
-        from jsonl_lint.wording import suggestion
+        from jsonl_lint.core.wording import suggestion
 
         if hint := suggestion(path, getattr(context.find_root().command, "commands", ())):
             raise JobError(f"{path} is neither a file nor a command", hint.strip())

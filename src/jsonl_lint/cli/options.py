@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from jsonl_lint.rulebook import facts
+from jsonl_lint.core.rulebook import facts
 
 JOB_PANEL = "The Bedrock job"
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from jsonl_lint.cli.running import running
-from jsonl_lint.rulebook import rules
+from jsonl_lint.core.rulebook import rules
 
 
 def rule(
@@ -15,9 +15,9 @@ def rule(
     ] = None,
 ) -> None:
     """List the rules, or explain one with examples."""
+    from jsonl_lint.core.settings import known_rule
     from jsonl_lint.reporters.pages import print_page, print_rules
     from jsonl_lint.reporters.terminal import Terminal
-    from jsonl_lint.settings import known_rule
 
     with running():
         if rule_id is None:

@@ -9,7 +9,7 @@ from typing import IO
 
 import typer
 
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
 
 _QUIET_SECONDS = 0.5
 

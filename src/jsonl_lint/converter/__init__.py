@@ -10,7 +10,10 @@ from jsonl_lint.converter.opening import open_origin
 from jsonl_lint.converter.origins import Origin
 from jsonl_lint.converter.plan import Conversion, Plan
 from jsonl_lint.converter.to_flat import existing_parts, write_flat
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.settings import Names, Pairs, Settings, SourceOptions, choose
+from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.storage import Readable, StrPath, plain_errors
 from jsonl_lint.formats.bedrock import KEYS, RESPONSES, Answers
 from jsonl_lint.formats.layouts import find_key
@@ -18,9 +21,6 @@ from jsonl_lint.formats.mapping import Mapping
 from jsonl_lint.formats.matching import is_bedrock
 from jsonl_lint.formats.mera.folder import SHOTS, TEST
 from jsonl_lint.inspection.engine import Progress
-from jsonl_lint.rulebook import facts
-from jsonl_lint.settings import Names, Pairs, Settings, SourceOptions, choose
-from jsonl_lint.wording import listing, quote
 
 __all__ = ["Conversion", "convert"]
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.findings import Unreadable
+from jsonl_lint.core.records import DOCUMENT, Record
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.wording import counted, listing
 from jsonl_lint.files.staging import real_path
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.findings import Unreadable
 from jsonl_lint.formats.mera.dataset import example_inputs
 from jsonl_lint.formats.mera.folder import SHOTS, TEST, Folder, as_object, listed_prompts, question_file
 from jsonl_lint.formats.mera.questions import identities
-from jsonl_lint.records import DOCUMENT, Record
-from jsonl_lint.rulebook import facts
-from jsonl_lint.wording import counted, listing
 
 _NAMED_IDS = 5
 

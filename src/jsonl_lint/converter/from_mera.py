@@ -11,7 +11,11 @@ from jsonl_lint.checks.mera.view import QuestionView
 from jsonl_lint.checks.suite import chosen
 from jsonl_lint.converter.origins import Origin, Part, Reading
 from jsonl_lint.converter.plan import Plan
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.records import Source
+from jsonl_lint.core.rulebook import facts, rules
+from jsonl_lint.core.shapes import shape as shape_of
+from jsonl_lint.core.wording import listing
 from jsonl_lint.files.json_file import JsonFile
 from jsonl_lint.files.staging import real_path
 from jsonl_lint.files.storage import Stored
@@ -30,10 +34,6 @@ from jsonl_lint.formats.mera.questions import QuestionReader
 from jsonl_lint.inspection.mera import QUESTION_SUITES, question_splits
 from jsonl_lint.inspection.opened import Opened
 from jsonl_lint.inspection.outcomes import Checker
-from jsonl_lint.records import Source
-from jsonl_lint.rulebook import facts, rules
-from jsonl_lint.shapes import shape as shape_of
-from jsonl_lint.wording import listing
 
 
 class QuestionFile(NamedTuple):

@@ -5,11 +5,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from jsonl_lint.core.masking import mask_text
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.wording import folded, visible
 from jsonl_lint.formats.mera.folder import as_object
 from jsonl_lint.formats.mera.scaffold import is_unfilled
-from jsonl_lint.masking import mask_text
-from jsonl_lint.rulebook import facts
-from jsonl_lint.wording import folded, visible
 
 Configs = Mapping[str, Mapping[str, tuple[str, int]]]
 """Each config's splits, with their files and sizes."""

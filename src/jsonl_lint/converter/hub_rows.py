@@ -7,10 +7,10 @@ from typing import IO, Any
 
 from jiter import LosslessFloat
 
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.records import Record
+from jsonl_lint.core.wording import quote
 from jsonl_lint.files.tables.parquet import DOMAIN_KEY, load_pyarrow
-from jsonl_lint.records import Record
-from jsonl_lint.wording import quote
 
 FieldPath = tuple[str, ...]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.records import Record
 from jsonl_lint.files.json_values import MAX_DEPTH, MAX_RECORD_BYTES, nests_too_deep
-from jsonl_lint.records import Record
 
 
 def within_limits(

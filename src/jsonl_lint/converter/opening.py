@@ -9,11 +9,14 @@ from jsonl_lint.checks import shape
 from jsonl_lint.checks.suite import chosen
 from jsonl_lint.converter.origins import Origin, Part, Reading
 from jsonl_lint.converter.plan import Plan
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.findings import Unreadable
+from jsonl_lint.core.records import DOCUMENT, Record, Source
+from jsonl_lint.core.shapes import Shape
+from jsonl_lint.core.wording import quote
 from jsonl_lint.files.json_file import DocumentFile, JsonFile, LinesFile
 from jsonl_lint.files.storage import Readable, Stored
 from jsonl_lint.files.tables.rows import TextTable
-from jsonl_lint.findings import Unreadable
 from jsonl_lint.formats.layouts import find_key, matching_layouts
 from jsonl_lint.formats.mapping import Mapping
 from jsonl_lint.formats.matching import Matcher, is_bedrock
@@ -28,9 +31,6 @@ from jsonl_lint.formats.sample import Sample
 from jsonl_lint.formats.sources import open_records
 from jsonl_lint.inspection.opened import Opened
 from jsonl_lint.inspection.outcomes import Checker
-from jsonl_lint.records import DOCUMENT, Record, Source
-from jsonl_lint.shapes import Shape
-from jsonl_lint.wording import quote
 
 
 def open_origin(source: Readable | Stored, plan: Plan) -> Origin:

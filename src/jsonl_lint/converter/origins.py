@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from jsonl_lint.errors import JobError
-from jsonl_lint.examples import Example, FlatExamples, Tally
-from jsonl_lint.findings import KeyPath
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import Example, FlatExamples, Tally
+from jsonl_lint.core.findings import KeyPath
+from jsonl_lint.core.records import Batch, Record, Source
 from jsonl_lint.formats.mera.dataset import Dataset
 from jsonl_lint.formats.mera.questions import QuestionReader
 from jsonl_lint.inspection.opened import Opened
 from jsonl_lint.inspection.outcomes import Checker
-from jsonl_lint.records import Batch, Record, Source
 
 
 class Reader(Protocol):

@@ -10,19 +10,19 @@ from jsonl_lint.converter.opening import open_origin
 from jsonl_lint.converter.origins import Origin, Reading
 from jsonl_lint.converter.plan import Conversion, Plan
 from jsonl_lint.converter.route import Parcel, Passage, Refusals, Route, no_refusals
-from jsonl_lint.errors import JobError
-from jsonl_lint.examples import Tally
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import Tally
+from jsonl_lint.core.findings import Finding
+from jsonl_lint.core.report import Checked, Report
+from jsonl_lint.core.rulebook import rules
+from jsonl_lint.core.settings import Settings
+from jsonl_lint.core.shapes import shape
+from jsonl_lint.core.wording import counted
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.findings import Finding
 from jsonl_lint.formats.jobs import Job, plan_job
 from jsonl_lint.inspection.bedrock import bedrock_checker, empty_file, given_by_mistake, task_note
 from jsonl_lint.inspection.engine import Inspection, Progress
 from jsonl_lint.inspection.outcomes import Policy
-from jsonl_lint.report import Checked, Report
-from jsonl_lint.rulebook import rules
-from jsonl_lint.settings import Settings
-from jsonl_lint.shapes import shape
-from jsonl_lint.wording import counted
 
 T = TypeVar("T")
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from jsonl_lint.core.report import Report
+from jsonl_lint.core.settings import Settings
 from jsonl_lint.formats.bedrock import Answers
 from jsonl_lint.inspection.engine import Progress
-from jsonl_lint.report import Report
-from jsonl_lint.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from typing import Generic, NamedTuple, TypeVar
 
 from jsonl_lint.converter.origins import Reading
 from jsonl_lint.converter.plan import Plan
-from jsonl_lint.errors import JobError
-from jsonl_lint.examples import Example, FlatExamples, Tally
-from jsonl_lint.findings import Finding, Place
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import Example, FlatExamples, Tally
+from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.records import DOCUMENT, UNREADABLE, Batch, Chunk
+from jsonl_lint.core.rulebook import rules
 from jsonl_lint.formats import bedrock
 from jsonl_lint.formats.mera.folder import RECORDS_KEY, as_object
 from jsonl_lint.inspection.outcomes import Checker, Outcome, Policy
-from jsonl_lint.records import DOCUMENT, UNREADABLE, Batch, Chunk
-from jsonl_lint.rulebook import rules
 
 T = TypeVar("T")
 

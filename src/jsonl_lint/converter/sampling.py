@@ -4,7 +4,7 @@ import heapq
 from array import array
 from collections import Counter, defaultdict
 
-from jsonl_lint.digests import digest
+from jsonl_lint.core.digests import digest
 
 
 def choose_sample(categories: "array[int]", size: int, seed: int) -> set[int]:

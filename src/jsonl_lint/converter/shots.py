@@ -16,14 +16,14 @@ from jsonl_lint.converter.pipeline import Pipeline
 from jsonl_lint.converter.plan import Plan
 from jsonl_lint.converter.route import Parcel
 from jsonl_lint.converter.spreading import Templates
-from jsonl_lint.digests import digests, in_order, repeated
-from jsonl_lint.errors import JobError
-from jsonl_lint.examples import PLAIN_INPUT, PLAIN_TEMPLATE, Example
+from jsonl_lint.core.digests import digests, in_order, repeated
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import PLAIN_INPUT, PLAIN_TEMPLATE, Example
+from jsonl_lint.core.rulebook import rules
+from jsonl_lint.core.settings import NO_SOURCE_OPTIONS
+from jsonl_lint.core.wording import counted
 from jsonl_lint.formats.mera.folder import SHOTS, TEST
 from jsonl_lint.formats.mera.questions import identities
-from jsonl_lint.rulebook import rules
-from jsonl_lint.settings import NO_SOURCE_OPTIONS
-from jsonl_lint.wording import counted
 
 
 class ShotsPlan(NamedTuple):

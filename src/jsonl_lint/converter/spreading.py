@@ -8,13 +8,13 @@ from jsonl_lint.checks.mera.prompts import no_input
 from jsonl_lint.converter.origins import Origin
 from jsonl_lint.converter.route import Parcel
 from jsonl_lint.converter.wrappers import Wrapper, wrappers_in
-from jsonl_lint.errors import JobError
-from jsonl_lint.examples import PLAIN_INPUT, PLAIN_TEMPLATE, Example
-from jsonl_lint.findings import Finding, Place
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import PLAIN_INPUT, PLAIN_TEMPLATE, Example
+from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.records import Record
+from jsonl_lint.core.templates import parse_template
+from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.formats.mera.questions import fit_to_inputs
-from jsonl_lint.records import Record
-from jsonl_lint.templates import parse_template
-from jsonl_lint.wording import listing, quote
 
 
 class Templates(NamedTuple):

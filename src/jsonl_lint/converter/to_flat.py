@@ -17,20 +17,20 @@ from jsonl_lint.converter.pipeline import Pipeline
 from jsonl_lint.converter.plan import Conversion, Plan
 from jsonl_lint.converter.route import Parcel
 from jsonl_lint.converter.sampling import choose_sample
-from jsonl_lint.digests import digests
-from jsonl_lint.errors import JobError
-from jsonl_lint.examples import Example
+from jsonl_lint.core.digests import digests
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import Example
+from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.grid import key_counts
+from jsonl_lint.core.records import Batch
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.json_output import compact, json_lines
 from jsonl_lint.files.json_values import parse_exactly
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.tables.workbook_writer import escaped, write_sheet
-from jsonl_lint.findings import Finding, Place
 from jsonl_lint.formats.bedrock import CATEGORY, KEYS, REFERENCE, RESPONSES, to_conversation
-from jsonl_lint.grid import key_counts
 from jsonl_lint.inspection.bedrock import task_note
-from jsonl_lint.records import Batch
-from jsonl_lint.rulebook import facts
-from jsonl_lint.wording import listing, quote
 
 _SEVERAL = {
     "first": "only the first of several answers was kept",

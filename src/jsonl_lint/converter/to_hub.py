@@ -16,18 +16,18 @@ from jsonl_lint.converter.pipeline import Pipeline
 from jsonl_lint.converter.plan import Conversion, Plan
 from jsonl_lint.converter.route import Parcel, no_refusals
 from jsonl_lint.converter.to_mera import write_mera
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.masking import find_secrets
+from jsonl_lint.core.records import Record
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.settings import Settings
+from jsonl_lint.core.spool import Spool
+from jsonl_lint.core.templates import parse_template
+from jsonl_lint.core.wording import listing, quote, shell_words
 from jsonl_lint.files.json_output import compact
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.formats.mera.dataset import Dataset
 from jsonl_lint.formats.mera.questions import is_media, spelled
-from jsonl_lint.masking import find_secrets
-from jsonl_lint.records import Record
-from jsonl_lint.rulebook import facts
-from jsonl_lint.settings import Settings
-from jsonl_lint.spool import Spool
-from jsonl_lint.templates import parse_template
-from jsonl_lint.wording import listing, quote, shell_words
 
 _CARD = "README.md"
 _PAGE_BYTES = 16 << 20

@@ -15,8 +15,12 @@ from jsonl_lint.converter.pipeline import Pipeline
 from jsonl_lint.converter.plan import Conversion, Plan
 from jsonl_lint.converter.shots import plan_shots
 from jsonl_lint.converter.spreading import Spread, Templates
-from jsonl_lint.errors import JobError
-from jsonl_lint.examples import PLAIN_TEMPLATE, Example, Tally
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import PLAIN_TEMPLATE, Example, Tally
+from jsonl_lint.core.records import Record, Source
+from jsonl_lint.core.rulebook import rules
+from jsonl_lint.core.templates import parse_template
+from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.files.json_output import RecordsWriter, indented
 from jsonl_lint.files.json_values import parse_exactly
 from jsonl_lint.files.staging import Staging, real_path
@@ -25,10 +29,6 @@ from jsonl_lint.formats.mera.questions import identities, to_questions
 from jsonl_lint.formats.mera.scaffold import UNFILLED, dataset_name, raw_files
 from jsonl_lint.inspection.engine import Inspection
 from jsonl_lint.inspection.outcomes import Policy
-from jsonl_lint.records import Record, Source
-from jsonl_lint.rulebook import rules
-from jsonl_lint.templates import parse_template
-from jsonl_lint.wording import counted, listing, quote
 
 
 def write_mera(origin: Origin, destination: Path, plan: Plan) -> Conversion:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jsonl_lint.records import Record
-from jsonl_lint.templates import parse_template
+from jsonl_lint.core.records import Record
+from jsonl_lint.core.templates import parse_template
 
 _NO_CHARACTER = "\ud800"
 

@@ -5,9 +5,14 @@ from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
 
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.masking import mask
+from jsonl_lint.core.report import Report
+from jsonl_lint.core.rulebook import facts, rules
+from jsonl_lint.core.settings import Settings
+from jsonl_lint.core.wording import listing
 from jsonl_lint.docs.metadata import Computed, built_metadata, count_questions, previously_computed
 from jsonl_lint.docs.readme import ReadmeTemplate
-from jsonl_lint.errors import JobError
 from jsonl_lint.files.json_output import indented
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.storage import Stored, StrPath, plain_errors
@@ -16,11 +21,6 @@ from jsonl_lint.formats.mera.terms import read_terms, templates_folder
 from jsonl_lint.inspection.engine import Progress
 from jsonl_lint.inspection.mera import FolderInspection
 from jsonl_lint.inspection.outcomes import Policy
-from jsonl_lint.masking import mask
-from jsonl_lint.report import Report
-from jsonl_lint.rulebook import facts, rules
-from jsonl_lint.settings import Settings
-from jsonl_lint.wording import listing
 
 _BLOCKING = frozenset(rule.id for rule in rules().values() if rule.severity == "error") | {"unfilled-field"}
 

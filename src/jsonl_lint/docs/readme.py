@@ -9,16 +9,16 @@ from typing import Any
 
 from jiter import LosslessFloat
 
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.records import Record
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.shapes import NUMBERS
+from jsonl_lint.core.wording import quote
 from jsonl_lint.files.json_output import indented
 from jsonl_lint.files.storage import plain_errors
 from jsonl_lint.formats.mera.descriptions import described_fields
 from jsonl_lint.formats.mera.folder import as_object
 from jsonl_lint.formats.mera.terms import Terms
-from jsonl_lint.records import Record
-from jsonl_lint.rulebook import facts
-from jsonl_lint.shapes import NUMBERS
-from jsonl_lint.wording import quote
 
 _PROMPT_SLOT = "computed['prompts']"
 _SLOT_HINT = 'A slot reads meta["..."], custom["..."], computed["..."] or len(meta["prompts"]).'

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from jsonl_lint.core.findings import Edit, Excerpt, Finding, Fix, KeyPath, Location, Place, Span
+from jsonl_lint.core.masking import mask, mask_text
+from jsonl_lint.core.records import UNREADABLE, Batch
 from jsonl_lint.files import json_values
 from jsonl_lint.files.json_spans import Outline, apply_edits, on_one_line, pointer
 from jsonl_lint.files.json_values import MARK, MAX_DEPTH, MAX_RECORD_BYTES
-from jsonl_lint.findings import Edit, Excerpt, Finding, Fix, KeyPath, Location, Place, Span
-from jsonl_lint.masking import mask, mask_text
-from jsonl_lint.records import UNREADABLE, Batch
 
 _EXCERPT_BYTES = 240
 TOO_LONG = (

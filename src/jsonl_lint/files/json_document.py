@@ -7,14 +7,14 @@ from typing import Any
 
 from jiter import from_json
 
+from jsonl_lint.core.findings import Edit, Fix, Group, KeyPath, Place, Span, Unreadable
+from jsonl_lint.core.records import DOCUMENT
 from jsonl_lint.files import json_values
 from jsonl_lint.files.json_chunk import TOO_LONG, JsonChunk, Position
 from jsonl_lint.files.json_spans import STRING, members, on_one_line, value_end
 from jsonl_lint.files.json_values import MAX_RECORD_BYTES
 from jsonl_lint.files.jsonl import FENCE
 from jsonl_lint.files.storage import BLOCK_SIZE
-from jsonl_lint.findings import Edit, Fix, Group, KeyPath, Place, Span, Unreadable
-from jsonl_lint.records import DOCUMENT
 
 _SEPARATOR = re.compile(rb"[ \t\r\n]*+(,?)([ \t\r\n]*+)")
 _OPENING = re.compile(rb"\{\s*+" + STRING)

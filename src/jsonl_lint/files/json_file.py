@@ -6,13 +6,13 @@ from functools import cached_property
 
 import webencodings
 
+from jsonl_lint.core.findings import Finding, Fix, Place, Unreadable
+from jsonl_lint.core.rulebook import facts
 from jsonl_lint.files import json_values
 from jsonl_lint.files.json_chunk import JsonChunk
 from jsonl_lint.files.json_values import MARK
 from jsonl_lint.files.jsonl import FENCE, line_chunks
 from jsonl_lint.files.storage import BLOCK_SIZE, Stored
-from jsonl_lint.findings import Finding, Fix, Place, Unreadable
-from jsonl_lint.rulebook import facts
 
 _REWRITE = Fix("safe", "splice", [])
 """Nothing to edit: writing out `blocks` is the fix."""

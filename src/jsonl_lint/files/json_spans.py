@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jiter import from_json
 
-from jsonl_lint.findings import Edit, Fix, KeyPath, Place, Span
+from jsonl_lint.core.findings import Edit, Fix, KeyPath, Place, Span
 
 STRING = rb'"(?:[^"\\]++|\\.)*+"'
 LINE_SEPARATORS = {b"\xc2\x85": b"\\u0085", b"\xe2\x80\xa8": b"\\u2028", b"\xe2\x80\xa9": b"\\u2029"}

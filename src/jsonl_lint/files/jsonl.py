@@ -6,13 +6,13 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
+from jsonl_lint.core.findings import Edit, Finding, Fix, Group, Place, Span
+from jsonl_lint.core.records import UNREADABLE
 from jsonl_lint.files import json_values
 from jsonl_lint.files.json_chunk import TOO_LONG, JsonChunk, Position, line_breaks
 from jsonl_lint.files.json_spans import LINE_SEPARATORS, holds_line_separators, on_one_line
 from jsonl_lint.files.json_values import MAX_RECORD_BYTES
 from jsonl_lint.files.storage import BLOCK_SIZE
-from jsonl_lint.findings import Edit, Finding, Fix, Group, Place, Span
-from jsonl_lint.records import UNREADABLE
 
 FENCE = rb"```\w*+[ \t\r]*+"
 _MAX_LINES = 20_000

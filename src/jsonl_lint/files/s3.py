@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
-from jsonl_lint.errors import JobError, missing_extra
+from jsonl_lint.core.errors import JobError, missing_extra
 
 SCHEME = "s3://"
 

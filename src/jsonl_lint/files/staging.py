@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
 
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
 
 
 class Staging(ExitStack):

@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from jsonl_lint.errors import JobError
-from jsonl_lint.findings import Unreadable
-from jsonl_lint.rulebook import facts
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.findings import Unreadable
+from jsonl_lint.core.rulebook import facts
 
 StrPath = str | os.PathLike[str]
 Readable = StrPath | IO[bytes]

@@ -8,21 +8,21 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.findings import Edit
+from jsonl_lint.core.report import Report
+from jsonl_lint.core.settings import Names
+from jsonl_lint.core.wording import listing
 from jsonl_lint.files.json_file import JsonFile
 from jsonl_lint.files.json_spans import without_overlaps
 from jsonl_lint.files.s3 import SCHEME
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.storage import Readable, Stored, plain_errors
-from jsonl_lint.findings import Edit
 from jsonl_lint.fixer.diff import unified_diff
 from jsonl_lint.inspection.engine import Inspection, Progress
 from jsonl_lint.inspection.outcomes import Policy
 from jsonl_lint.linter import plan_checks
 from jsonl_lint.linter.targets import Drafts
-from jsonl_lint.report import Report
-from jsonl_lint.settings import Names
-from jsonl_lint.wording import listing
 
 _MAX_PASSES = 10
 

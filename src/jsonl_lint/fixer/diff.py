@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from io import BytesIO
 from itertools import zip_longest
 
-from jsonl_lint.digests import digest
+from jsonl_lint.core.digests import digest
+from jsonl_lint.core.masking import mask
+from jsonl_lint.core.spool import Spool
 from jsonl_lint.files.json_values import MAX_RECORD_BYTES
-from jsonl_lint.masking import mask
-from jsonl_lint.spool import Spool
 
 Blocks = Callable[[], Iterator[bytes]]
 

@@ -5,9 +5,9 @@ from itertools import compress, repeat
 from operator import is_, itemgetter
 from typing import Literal
 
-from jsonl_lint.examples import Example, FlatExamples
-from jsonl_lint.records import Batch, Record
-from jsonl_lint.rulebook import facts
+from jsonl_lint.core.examples import Example, FlatExamples
+from jsonl_lint.core.records import Batch, Record
+from jsonl_lint.core.rulebook import facts
 
 Answers = Literal["first", "join"]
 

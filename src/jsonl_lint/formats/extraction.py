@@ -6,11 +6,11 @@ from functools import partial
 from itertools import compress, count
 from typing import Any, TypeVar
 
-from jsonl_lint.findings import Finding, KeyPath, Place
-from jsonl_lint.grid import Grid
-from jsonl_lint.records import Batch
-from jsonl_lint.shapes import NUMBERS, TYPE_NAMES
-from jsonl_lint.wording import quote
+from jsonl_lint.core.findings import Finding, KeyPath, Place
+from jsonl_lint.core.grid import Grid
+from jsonl_lint.core.records import Batch
+from jsonl_lint.core.shapes import NUMBERS, TYPE_NAMES
+from jsonl_lint.core.wording import quote
 
 T = TypeVar("T")
 

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from jsonl_lint.errors import JobError
-from jsonl_lint.records import Record
-from jsonl_lint.rulebook import facts
-from jsonl_lint.settings import Settings
-from jsonl_lint.shapes import NUMBERS, Shape, meant_key, shape
-from jsonl_lint.wording import folded, listing, quote, suggestion
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.records import Record
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.settings import Settings
+from jsonl_lint.core.shapes import NUMBERS, Shape, meant_key, shape
+from jsonl_lint.core.wording import folded, listing, quote, suggestion
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from jsonl_lint.rulebook import facts
-from jsonl_lint.wording import folded
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.wording import folded
 
 OPTION_NAMES = {letter: f"option_{letter.lower()}" for letter in ascii_uppercase}
 """The input that holds each letter's option."""

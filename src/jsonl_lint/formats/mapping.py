@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from jiter import LosslessFloat
 
-from jsonl_lint.examples import (
+from jsonl_lint.core.examples import (
     PLAIN_INPUT,
     PLAIN_TEMPLATE,
     AnswerList,
@@ -21,15 +21,15 @@ from jsonl_lint.examples import (
     as_lists,
     from_tuple,
 )
+from jsonl_lint.core.findings import Finding, KeyPath, Place
+from jsonl_lint.core.records import Batch, Record
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.shapes import TYPE_NAMES
+from jsonl_lint.core.wording import folded, listing, quote, shell_words
 from jsonl_lint.files.json_values import parse_exactly
-from jsonl_lint.findings import Finding, KeyPath, Place
 from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE, RESPONSES
 from jsonl_lint.formats.extraction import Extraction, Unfit, as_text, dotted
 from jsonl_lint.formats.layouts import OPTION_NAMES, answer_key, find_key, is_option_like
-from jsonl_lint.records import Batch, Record
-from jsonl_lint.rulebook import facts
-from jsonl_lint.shapes import TYPE_NAMES
-from jsonl_lint.wording import folded, listing, quote, shell_words
 
 OPTION_TEXTS: str = facts("layouts")["labelled-choices"]["texts"]
 _LABELS: str = facts("layouts")["labelled-choices"]["labels"]

@@ -8,19 +8,19 @@ from itertools import pairwise
 from pathlib import PurePath
 from string import ascii_uppercase
 
-from jsonl_lint.errors import JobError
-from jsonl_lint.examples import PLAIN_INPUT
-from jsonl_lint.findings import KeyPath
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import PLAIN_INPUT
+from jsonl_lint.core.findings import KeyPath
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.settings import SourceOptions
+from jsonl_lint.core.shapes import meant_key, shape
+from jsonl_lint.core.templates import BRACES_HINT, parse_template
+from jsonl_lint.core.wording import folded, listing, quote, shell_words
 from jsonl_lint.formats.bedrock import CATEGORY, KEYS, PROMPT, REFERENCE
 from jsonl_lint.formats.extraction import dotted
 from jsonl_lint.formats.layouts import OPTION_NAMES, answer_key, find_key, matching_layouts
 from jsonl_lint.formats.mapping import OPTION_TEXTS, Mapping, listed_options, written_responses
 from jsonl_lint.formats.sample import Sample
-from jsonl_lint.rulebook import facts
-from jsonl_lint.settings import SourceOptions
-from jsonl_lint.shapes import meant_key, shape
-from jsonl_lint.templates import BRACES_HINT, parse_template
-from jsonl_lint.wording import folded, listing, quote, shell_words
 
 _INPUT = "inputs."
 _LONGEST_KNOWN_NAME = 30

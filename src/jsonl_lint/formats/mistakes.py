@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from jsonl_lint.core.records import Record
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.shapes import meant_key, shape
+from jsonl_lint.core.wording import command, quote
 from jsonl_lint.formats.jobs import Job
 from jsonl_lint.formats.layouts import matching_layouts
-from jsonl_lint.records import Record
-from jsonl_lint.rulebook import facts
-from jsonl_lint.shapes import meant_key, shape
-from jsonl_lint.wording import command, quote
 
 
 class Mistake(NamedTuple):

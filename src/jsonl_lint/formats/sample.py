@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from string import ascii_uppercase
 from typing import Any
 
-from jsonl_lint.errors import JobError
-from jsonl_lint.findings import KeyPath
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.findings import KeyPath
+from jsonl_lint.core.records import Batch, Record
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.wording import folded, listing, quote, shell_words
 from jsonl_lint.formats.bedrock import PROMPT, REFERENCE
 from jsonl_lint.formats.extraction import Extraction, dotted
 from jsonl_lint.formats.layouts import OPTION_NAMES, find_key, is_option_like
-from jsonl_lint.records import Batch, Record
-from jsonl_lint.rulebook import facts
-from jsonl_lint.wording import folded, listing, quote, shell_words
 
 _SECOND_OPTION = r"(?<!\w)[BbБб][.)]"
 _NO_NAME = r"(?s).{40,}|.*\?|[\d.,]+"

@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
 
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.findings import Unreadable
+from jsonl_lint.core.records import Chunk, Source
+from jsonl_lint.core.settings import SourceOptions
 from jsonl_lint.files.json_file import LinesFile
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.findings import Unreadable
-from jsonl_lint.records import Chunk, Source
-from jsonl_lint.settings import SourceOptions
 
 _DELIMITED = (".csv", ".tsv")
 _WORKBOOKS = (".xlsx", ".xlsm")

@@ -14,18 +14,18 @@ from jsonl_lint.checks import (
     shape,
 )
 from jsonl_lint.checks.suite import chosen
+from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.report import Checked
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.settings import Settings
+from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.files.json_file import LinesFile
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.findings import Finding, Place
 from jsonl_lint.formats.jobs import Job, plan_job
 from jsonl_lint.formats.mistakes import other_format
 from jsonl_lint.inspection.engine import Inspection, Progress
 from jsonl_lint.inspection.opened import SAMPLE_RECORDS, Opened
 from jsonl_lint.inspection.outcomes import Checker, Policy
-from jsonl_lint.report import Checked
-from jsonl_lint.rulebook import facts
-from jsonl_lint.settings import Settings
-from jsonl_lint.shapes import meant_key
 
 QUALITY = (repeats.CHECKS, content.CHECKS, characters.CHECKS, encoding.CHECKS, labels.CHECKS)
 _SUITES = (shape.CHECKS, references.CHECKS, quotas.CHECKS, responses.CHECKS, *QUALITY)

@@ -20,9 +20,16 @@ from jsonl_lint.checks.mera import (
 )
 from jsonl_lint.checks.mera.view import QuestionView
 from jsonl_lint.checks.suite import chosen
+from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.records import DOCUMENT, Record
+from jsonl_lint.core.report import Checked
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.settings import Settings
+from jsonl_lint.core.shapes import Shape
+from jsonl_lint.core.shapes import shape as shape_of
+from jsonl_lint.core.wording import listing
 from jsonl_lint.files.json_chunk import JsonChunk
 from jsonl_lint.files.json_file import DocumentFile
-from jsonl_lint.findings import Finding, Place
 from jsonl_lint.formats.jobs import task_has
 from jsonl_lint.formats.mera.dataset import Dataset, Documentation, Split, least, readme_shape, tracked_by_git
 from jsonl_lint.formats.mera.folder import (
@@ -42,13 +49,6 @@ from jsonl_lint.inspection.bedrock import QUALITY
 from jsonl_lint.inspection.engine import Inspection, Progress
 from jsonl_lint.inspection.opened import Opened
 from jsonl_lint.inspection.outcomes import Checker, Policy
-from jsonl_lint.records import DOCUMENT, Record
-from jsonl_lint.report import Checked
-from jsonl_lint.rulebook import facts
-from jsonl_lint.settings import Settings
-from jsonl_lint.shapes import Shape
-from jsonl_lint.shapes import shape as shape_of
-from jsonl_lint.wording import listing
 
 QUESTION_SUITES = (
     shape.CHECKS,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from jsonl_lint.findings import Place, Unreadable
-from jsonl_lint.records import DOCUMENT, Chunk, Record, Source
+from jsonl_lint.core.findings import Place, Unreadable
+from jsonl_lint.core.records import DOCUMENT, Chunk, Record, Source
 
 SAMPLE_RECORDS = 1000
 _SAMPLE_BYTES = 8 << 20

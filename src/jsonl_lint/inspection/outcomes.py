@@ -5,12 +5,12 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from jsonl_lint.checks.suite import Check
-from jsonl_lint.findings import Diagnostic, Edit, Finding, Location, Place, Related
-from jsonl_lint.records import DOCUMENT, Batch, Chunk
-from jsonl_lint.rulebook import rules
-from jsonl_lint.shapes import Shape
-from jsonl_lint.views import View
-from jsonl_lint.wording import visible
+from jsonl_lint.core.findings import Diagnostic, Edit, Finding, Location, Place, Related
+from jsonl_lint.core.records import DOCUMENT, Batch, Chunk
+from jsonl_lint.core.rulebook import rules
+from jsonl_lint.core.shapes import Shape
+from jsonl_lint.core.views import View
+from jsonl_lint.core.wording import visible
 
 
 class Checker(NamedTuple):

@@ -12,9 +12,9 @@ from contextlib import ExitStack, suppress
 from itertools import cycle, islice
 from typing import IO, Any, TypeVar
 
-from jsonl_lint.errors import JobError
-from jsonl_lint.findings import Unreadable
-from jsonl_lint.records import Chunk, Source
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.findings import Unreadable
+from jsonl_lint.core.records import Chunk, Source
 
 T = TypeVar("T")
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import cast
 
 from jsonl_lint.configuration import Configuration
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.wording import listing
 from jsonl_lint.files.s3 import SCHEME
 from jsonl_lint.files.storage import STDIN_NAME, Readable, Stored, StrPath, plain_errors
 from jsonl_lint.linter.targets import MeraFolder, RecordsFile, Target, file_target
-from jsonl_lint.rulebook import facts
-from jsonl_lint.wording import listing
 
 
 def find_targets(

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.settings import Settings
 from jsonl_lint.files.s3 import S3, Address
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.formats.mera.folder import BUILT_METADATA, RAW_FILES, SHOTS, TEST
@@ -13,8 +15,6 @@ from jsonl_lint.formats.sources import is_table
 from jsonl_lint.inspection.engine import Inspection, Progress
 from jsonl_lint.inspection.outcomes import Policy
 from jsonl_lint.linter.targets import Drafts, MeraFolder, Target, file_target
-from jsonl_lint.rulebook import facts
-from jsonl_lint.settings import Settings
 
 _DOCUMENTS = (*RAW_FILES, BUILT_METADATA)
 _MERA_FILES = (*_DOCUMENTS, TEST, SHOTS)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from pathspec import GitIgnoreSpec
 
+from jsonl_lint.core.rulebook import facts
 from jsonl_lint.files.storage import plain_errors
-from jsonl_lint.rulebook import facts
 
 _NEVER_DATA = (".git", "node_modules")
 _SNIFFED_BYTES = 4096

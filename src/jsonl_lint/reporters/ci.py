@@ -8,9 +8,9 @@ from pathlib import Path
 from urllib.parse import quote as url_quote
 
 from jsonl_lint import __version__
-from jsonl_lint.findings import Diagnostic
-from jsonl_lint.report import Report
-from jsonl_lint.rulebook import rules
+from jsonl_lint.core.findings import Diagnostic
+from jsonl_lint.core.report import Report
+from jsonl_lint.core.rulebook import rules
 
 
 @cache

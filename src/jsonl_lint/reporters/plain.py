@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from jsonl_lint.report import Report
-from jsonl_lint.wording import visible
+from jsonl_lint.core.report import Report
+from jsonl_lint.core.wording import visible
 
 JSON_VERSION = 1
 

@@ -5,8 +5,8 @@ from functools import cache
 from rich.console import Console
 from rich.text import Text
 
-from jsonl_lint.masking import mask_text
-from jsonl_lint.wording import visible
+from jsonl_lint.core.masking import mask_text
+from jsonl_lint.core.wording import visible
 
 STYLES = {
     "error": "red",

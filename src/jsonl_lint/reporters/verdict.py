@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from jsonl_lint.report import Checked, Report
+from jsonl_lint.core.report import Checked, Report
+from jsonl_lint.core.wording import command, counted, listing, quote
 from jsonl_lint.reporters.terminal import Terminal
-from jsonl_lint.wording import command, counted, listing, quote
 
 if TYPE_CHECKING:
     from jsonl_lint.converter import Conversion

@@ -6,10 +6,10 @@ from operator import not_
 
 from jsonl_lint.checks.mera.view import QuestionView
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.findings import Finding
+from jsonl_lint.core.findings import Finding
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.formats.mera.questions import is_option, options_of
-from jsonl_lint.rulebook import facts
-from jsonl_lint.wording import listing, quote
 
 CHECKS = Suite()
 

@@ -6,12 +6,12 @@ from typing import Any
 from jsonl_lint.checks.mera.prompts import invalid_prompts
 from jsonl_lint.checks.mera.view import QuestionView
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.findings import Finding
+from jsonl_lint.core.findings import Finding
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.shapes import NUMBERS, TYPE_NAMES
+from jsonl_lint.core.wording import quote
 from jsonl_lint.formats.mera.dataset import Dataset
 from jsonl_lint.formats.mera.questions import is_media
-from jsonl_lint.rulebook import facts
-from jsonl_lint.shapes import NUMBERS, TYPE_NAMES
-from jsonl_lint.wording import quote
 
 CHECKS = Suite()
 TEMPLATE_CHECKS = Suite()

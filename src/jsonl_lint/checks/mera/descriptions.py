@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.findings import Finding, Place
+from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.views import View
+from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.formats.mera.dataset import Documentation
 from jsonl_lint.formats.mera.descriptions import Described, described_fields
 from jsonl_lint.formats.mera.terms import DEFAULT, LANGUAGES
-from jsonl_lint.views import View
-from jsonl_lint.wording import listing, quote
 
 CHECKS = Suite()
 

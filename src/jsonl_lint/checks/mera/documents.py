@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.findings import Edit, Finding, Fix, Place, Span
+from jsonl_lint.core.findings import Edit, Finding, Fix, Place, Span
+from jsonl_lint.core.views import View
+from jsonl_lint.core.wording import command, quote
 from jsonl_lint.formats.mera.dataset import Documentation
 from jsonl_lint.formats.mera.scaffold import UNFILLED, is_unfilled
 from jsonl_lint.formats.mera.terms import LANGUAGES
-from jsonl_lint.views import View
-from jsonl_lint.wording import command, quote
 
 CHECKS = Suite()
 

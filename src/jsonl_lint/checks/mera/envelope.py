@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.findings import Finding
+from jsonl_lint.core.findings import Finding
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.views import View
+from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.formats.mera.dataset import Dataset
-from jsonl_lint.rulebook import facts
-from jsonl_lint.views import View
-from jsonl_lint.wording import listing, quote
 
 CHECKS = Suite()
 

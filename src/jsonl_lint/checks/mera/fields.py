@@ -6,13 +6,13 @@ from typing import Any
 
 from jsonl_lint.checks.mera.view import QuestionView
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.findings import Finding, Place
+from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.records import Column
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.shapes import TYPE_NAMES
+from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.formats.mera.dataset import Dataset
 from jsonl_lint.formats.mera.folder import as_object
-from jsonl_lint.records import Column
-from jsonl_lint.rulebook import facts
-from jsonl_lint.shapes import TYPE_NAMES
-from jsonl_lint.wording import counted, listing, quote
 
 CHECKS = Suite()
 

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from jsonl_lint.checks.mera.view import QuestionView
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.digests import digest
-from jsonl_lint.findings import Finding, Place
+from jsonl_lint.core.digests import digest
+from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.wording import quote
 from jsonl_lint.formats.mera.dataset import Dataset, example_inputs
 from jsonl_lint.formats.mera.folder import as_object
 from jsonl_lint.formats.mera.questions import identities, is_media
-from jsonl_lint.wording import quote
 
 CHECKS = Suite()
 

@@ -7,15 +7,15 @@ from typing import Any
 from jsonl_lint.checks.mera.prompts import invalid, no_input
 from jsonl_lint.checks.mera.usage import UNUSED_HINT
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.findings import Finding, Fix, Place
+from jsonl_lint.core.findings import Finding, Fix, Place
+from jsonl_lint.core.records import Column
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.templates import parse_template
+from jsonl_lint.core.views import View
+from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.formats.mera.dataset import Documentation
 from jsonl_lint.formats.mera.questions import named_inputs
 from jsonl_lint.formats.mera.scaffold import is_unfilled
-from jsonl_lint.records import Column
-from jsonl_lint.rulebook import facts
-from jsonl_lint.templates import parse_template
-from jsonl_lint.views import View
-from jsonl_lint.wording import counted, listing, quote
 
 CHECKS = Suite()
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from jsonl_lint.checks.mera.view import QuestionView
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.findings import Finding, Fix, Place, further_fix
+from jsonl_lint.core.findings import Finding, Fix, Place, further_fix
+from jsonl_lint.core.records import Column
+from jsonl_lint.core.wording import counted
 from jsonl_lint.formats.mera.dataset import Dataset
-from jsonl_lint.records import Column
-from jsonl_lint.wording import counted
 
 CHECKS = Suite()
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from jsonl_lint.checks.mera.view import QuestionView
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.findings import Finding, Place
+from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.templates import BRACES_HINT, parse_template
+from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.formats.mera.folder import Prompts
-from jsonl_lint.templates import BRACES_HINT, parse_template
-from jsonl_lint.wording import counted, listing, quote
 
 CHECKS = Suite()
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.findings import Finding
+from jsonl_lint.core.findings import Finding
+from jsonl_lint.core.views import View
+from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.formats.mera.dataset import Documentation
 from jsonl_lint.formats.mera.scaffold import is_unfilled
-from jsonl_lint.views import View
-from jsonl_lint.wording import listing, quote
 
 CHECKS = Suite()
 

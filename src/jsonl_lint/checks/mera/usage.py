@@ -9,12 +9,12 @@ from typing import NamedTuple
 from jsonl_lint.checks.mera.prompts import no_input
 from jsonl_lint.checks.mera.view import QuestionView
 from jsonl_lint.checks.suite import Suite
-from jsonl_lint.findings import Finding, Fix, Place, further_fix
+from jsonl_lint.core.findings import Finding, Fix, Place, further_fix
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.templates import parse_template
+from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.formats.mera.dataset import Dataset
 from jsonl_lint.formats.mera.folder import Prompts
-from jsonl_lint.rulebook import facts
-from jsonl_lint.templates import parse_template
-from jsonl_lint.wording import counted, listing, quote
 
 CHECKS = Suite()
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from jsonl_lint.core.records import Column, Record
+from jsonl_lint.core.templates import Template, parse_template
+from jsonl_lint.core.views import View
 from jsonl_lint.formats.mera.dataset import Dataset
 from jsonl_lint.formats.mera.questions import canonical_forms, is_media, is_option, named_inputs
-from jsonl_lint.records import Column, Record
-from jsonl_lint.templates import Template, parse_template
-from jsonl_lint.views import View
 
 
 class QuestionView(View[Dataset]):

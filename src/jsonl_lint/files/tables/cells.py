@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from jsonl_lint.core.findings import Edit, Excerpt, Finding, Location, Place
+from jsonl_lint.core.masking import mask_text
+from jsonl_lint.core.records import UNREADABLE, Batch
 from jsonl_lint.files.json_spans import pointer
-from jsonl_lint.findings import Edit, Excerpt, Finding, Location, Place
-from jsonl_lint.masking import mask_text
-from jsonl_lint.records import UNREADABLE, Batch
 
 _EXCERPT = 120
 

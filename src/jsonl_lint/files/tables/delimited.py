@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING
 
 import webencodings
 
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.findings import Location, Unreadable
+from jsonl_lint.core.wording import quote
 from jsonl_lint.files.json_chunk import TOO_LONG
 from jsonl_lint.files.json_file import refuse_other_content
 from jsonl_lint.files.json_values import MAX_RECORD_BYTES
@@ -32,8 +34,6 @@ from jsonl_lint.files.tables.rows import (
     find_header,
     paged,
 )
-from jsonl_lint.findings import Location, Unreadable
-from jsonl_lint.wording import quote
 
 if TYPE_CHECKING:
     from _csv import Reader

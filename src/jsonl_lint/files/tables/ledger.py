@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from jsonl_lint.digests import digest
+from jsonl_lint.core.digests import digest
 
 Counts = tuple[int, int, int]
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from jiter import LosslessFloat
 
-from jsonl_lint.errors import missing_extra
+from jsonl_lint.core.errors import missing_extra
+from jsonl_lint.core.findings import Finding, Unreadable
+from jsonl_lint.core.records import Batch
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.files.tables.cells import Cells, RowsChunk
 from jsonl_lint.files.tables.rows import ROWS_PER_CHUNK
-from jsonl_lint.findings import Finding, Unreadable
-from jsonl_lint.records import Batch
 
 DOMAIN_KEY = b"mera_domain"
 _CHUNK_BYTES = 1 << 20

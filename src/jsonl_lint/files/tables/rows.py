@@ -9,11 +9,11 @@ from itertools import chain, compress, count, islice, starmap, zip_longest
 from operator import countOf, eq, ne
 from typing import Any, NamedTuple
 
+from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.grid import Grid
+from jsonl_lint.core.records import UNREADABLE, Batch, Change
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.files.tables.cells import Cells, RowsChunk, column_letters
-from jsonl_lint.findings import Finding, Place
-from jsonl_lint.grid import Grid
-from jsonl_lint.records import UNREADABLE, Batch, Change
 
 HEADER_SEARCH_ROWS = 50
 ROWS_PER_CHUNK = 2000

@@ -15,16 +15,16 @@ from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import iterparse
 
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.findings import Unreadable
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.storage import BLOCK_SIZE, Stored, refuse_expansion
 from jsonl_lint.files.tables.cells import column_letters
 from jsonl_lint.files.tables.number_formats import shown, shown_text
 from jsonl_lint.files.tables.rows import CellFault, HeaderScore, Row, TextTable
 from jsonl_lint.files.tables.time_formats import shown_time
 from jsonl_lint.files.tables.workbook_writer import CREATOR
-from jsonl_lint.findings import Unreadable
-from jsonl_lint.rulebook import facts
-from jsonl_lint.wording import listing, quote
 
 ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jsonl_lint.core.findings import Place
+from jsonl_lint.core.records import Record
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.shapes import Field, Shape
 from jsonl_lint.files.json_output import indented
-from jsonl_lint.findings import Place
 from jsonl_lint.formats.mera.folder import Prompts, as_object
 from jsonl_lint.formats.mera.scaffold import is_unfilled
 from jsonl_lint.formats.mera.terms import Terms
-from jsonl_lint.records import Record
-from jsonl_lint.rulebook import facts
-from jsonl_lint.shapes import Field, Shape
 
 
 class Split(NamedTuple):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from jsonl_lint.core.records import Record
 from jsonl_lint.formats.mera.folder import as_object
 from jsonl_lint.formats.mera.terms import is_leaf
-from jsonl_lint.records import Record
 
 
 class Described(NamedTuple):

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.findings import Place, Unreadable
+from jsonl_lint.core.records import DOCUMENT, UNREADABLE, Record
+from jsonl_lint.core.rulebook import facts
 from jsonl_lint.files.json_document import array_start
 from jsonl_lint.files.json_file import DocumentFile, LinesFile
 from jsonl_lint.files.json_values import MARK
 from jsonl_lint.files.storage import Stored, plain_errors
-from jsonl_lint.findings import Place, Unreadable
-from jsonl_lint.records import DOCUMENT, UNREADABLE, Record
-from jsonl_lint.rulebook import facts
 
 _FILES = facts("mera")["files"]
 TEST: str = _FILES["test"]

@@ -11,17 +11,17 @@ from typing import Any, NamedTuple
 
 from jiter import LosslessFloat
 
-from jsonl_lint.digests import digests
-from jsonl_lint.examples import PLAIN_INPUT, AnswerList, Example, Tally, from_tuple
+from jsonl_lint.core.digests import digests
+from jsonl_lint.core.examples import PLAIN_INPUT, AnswerList, Example, Tally, from_tuple
+from jsonl_lint.core.findings import KeyPath
+from jsonl_lint.core.records import Batch, Record
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.shapes import NUMBERS
+from jsonl_lint.core.templates import parse_template
 from jsonl_lint.files.json_output import canonical
-from jsonl_lint.findings import KeyPath
 from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE
 from jsonl_lint.formats.layouts import find_key
 from jsonl_lint.formats.mera.folder import Prompts, as_object
-from jsonl_lint.records import Batch, Record
-from jsonl_lint.rulebook import facts
-from jsonl_lint.shapes import NUMBERS
-from jsonl_lint.templates import parse_template
 
 KEYS = frozenset(("instruction", "inputs", "outputs", "meta"))
 _LABEL_TYPES = (str, *NUMBERS)

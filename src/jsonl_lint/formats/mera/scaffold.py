@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from jsonl_lint.core.records import Record
+from jsonl_lint.core.rulebook import facts
 from jsonl_lint.formats.mera.folder import RAW_METADATA
 from jsonl_lint.formats.mera.terms import DEFAULT, LANGUAGES, Terms, own_terms
-from jsonl_lint.records import Record
-from jsonl_lint.rulebook import facts
 
 UNFILLED: str = facts("mera")["unfilled"]
 

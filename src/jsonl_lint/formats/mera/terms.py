@@ -5,11 +5,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jsonl_lint.errors import JobError
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.records import Record
+from jsonl_lint.core.rulebook import RULES_FOLDER, facts
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.formats.mera.folder import as_object, read_document
-from jsonl_lint.records import Record
-from jsonl_lint.rulebook import RULES_FOLDER, facts
 
 DEFAULT = "default"
 LANGUAGES: tuple[str, ...] = tuple(facts("mera")["readmes"])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple
 
-from jsonl_lint.rulebook import Severity
+from jsonl_lint.core.rulebook import Severity
 
 KeyPath = tuple[str | int, ...]
 Span = tuple[int, int]

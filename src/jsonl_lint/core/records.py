@@ -7,8 +7,8 @@ from itertools import chain, compress, count, repeat
 from operator import itemgetter
 from typing import Any, Final, Generic, NamedTuple, Protocol, TypeVar
 
-from jsonl_lint.findings import Edit, Finding, Group, Location, Place
-from jsonl_lint.grid import Grid
+from jsonl_lint.core.findings import Edit, Finding, Group, Location, Place
+from jsonl_lint.core.grid import Grid
 
 T = TypeVar("T")
 U = TypeVar("U")

@@ -5,9 +5,9 @@ from functools import lru_cache
 from string import Formatter
 from typing import NamedTuple
 
-from jsonl_lint.findings import Span
-from jsonl_lint.rulebook import facts
-from jsonl_lint.wording import quote
+from jsonl_lint.core.findings import Span
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.wording import quote
 
 _PLAIN_NAME = re.compile(r"(?!\d+\Z)\w+(?:[ -]\w+)*")
 _BRACES = re.compile(r"\{\{|\}\}|\{[^{}]*\}|\{[^{}\s]{0,30}|\}")

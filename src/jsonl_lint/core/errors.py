@@ -7,6 +7,9 @@ class JobError(Exception):
     Faults in the data are not exceptions. They are diagnostics in the report.
     """
 
+    # A traceback then shows the name by which users import it.
+    __module__ = "jsonl_lint"
+
     def __init__(self, message: str, hint: str = "") -> None:
         super().__init__(message, hint)
         self.message = message

@@ -7,7 +7,7 @@ from itertools import compress, repeat
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from jsonl_lint.findings import Finding
+from jsonl_lint.core.findings import Finding
 
 PLAIN_INPUT = "question"
 PLAIN_TEMPLATE = "{question}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from jsonl_lint.rulebook import facts
+from jsonl_lint.core.rulebook import facts
 
 TOKEN = b"x" * facts("secrets")["shortest-token"]
 TOKEN_CHARACTERS = re.sub(rb"[\w/+-]", b"x", re.sub(rb"[^\w/+-]", b" ", bytes(range(256))))

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 # A wheel carries rules/ inside the package; an editable install reads the checkout's.
 RULES_FOLDER = _PACKAGE / "rules" if (_PACKAGE / "rules").is_dir() else _PACKAGE.parents[1] / "rules"
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from jsonl_lint.records import SEPARATOR, Batch, Column, Record
-from jsonl_lint.shapes import Field, Shape, meant_key
+from jsonl_lint.core.records import SEPARATOR, Batch, Column, Record
+from jsonl_lint.core.shapes import Field, Shape, meant_key
 
 Context_co = TypeVar("Context_co", covariant=True)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from jsonl_lint.masking import mask_text
+from jsonl_lint.core.masking import mask_text
 
 _QUOTE_LENGTH = 48
 _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from jsonl_lint.findings import Diagnostic
-from jsonl_lint.spool import SortedSpool
+from jsonl_lint.core.findings import Diagnostic
+from jsonl_lint.core.spool import SortedSpool
 
 
 class Checked(NamedTuple):

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from jiter import LosslessFloat
 
-from jsonl_lint.rulebook import facts
-from jsonl_lint.wording import folded
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.wording import folded
 
 NUMBERS = (int, LosslessFloat)
 _TYPES: dict[str, type] = {"text": str, "integer": int, "list": list, "object": dict}

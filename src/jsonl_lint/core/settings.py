@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from jsonl_lint.errors import JobError
-from jsonl_lint.rulebook import facts, rules
-from jsonl_lint.wording import folded, listing, quote, suggestion
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.rulebook import facts, rules
+from jsonl_lint.core.wording import folded, listing, quote, suggestion
 
 Names = str | Iterable[str] | None
 Pairs = Mapping[str, str] | Names

@@ -1,0 +1,1 @@
+"""What every other package shares: findings, records, examples, settings, and the facts in rules/."""
