@@ -13,9 +13,9 @@ import atheris
 
 with atheris.instrument_imports(include=["jsonl_lint"]):
     from jsonl_lint import JobError, check, convert, fix
-    from jsonl_lint.files.json_spans import apply_edits
-    from jsonl_lint.files.json_syntax import diagnose
-    from jsonl_lint.files.json_values import parse
+    from jsonl_lint.files.json.spans import apply_edits
+    from jsonl_lint.files.json.syntax import diagnose
+    from jsonl_lint.files.json.values import parse
 
 SEEDS = [
     b'{"prompt": "Say \\"\\u00e9\\"", "referenceResponse": -1.5e3, "category": null}\r\n\n{"Prompt": "\xd0\x94a"}',

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import check, fixed, rules
 
-from jsonl_lint.files.json_spans import apply_edits
-from jsonl_lint.files.json_syntax import diagnose
-from jsonl_lint.files.json_values import parse
+from jsonl_lint.files.json.spans import apply_edits
+from jsonl_lint.files.json.syntax import diagnose
+from jsonl_lint.files.json.values import parse
 
 # The line, with ▸ before the spot; words of the cause; the repaired line, or None when there are several readings.
 CASES = [

@@ -11,13 +11,13 @@ from jsonl_lint.core.report import Report
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Names, Settings
 from jsonl_lint.core.wording import quote
-from jsonl_lint.files.json_file import LinesFile
+from jsonl_lint.files.head import Opened
+from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.s3 import S3, Address
 from jsonl_lint.files.storage import Stored, StrPath, plain_errors
 from jsonl_lint.formats.jobs import CUSTOM_METRIC, Job, plan_job
 from jsonl_lint.inspection.bedrock import inspect_bedrock
 from jsonl_lint.inspection.engine import Progress
-from jsonl_lint.inspection.opened import Opened
 from jsonl_lint.inspection.outcomes import Policy
 
 _API = facts("bedrock")["api"]

@@ -16,7 +16,8 @@ from jsonl_lint.core.records import Source
 from jsonl_lint.core.rulebook import facts, rules
 from jsonl_lint.core.shapes import shape as shape_of
 from jsonl_lint.core.wording import listing
-from jsonl_lint.files.json_file import JsonFile
+from jsonl_lint.files.head import Opened
+from jsonl_lint.files.json.file import JsonFile
 from jsonl_lint.files.staging import real_path
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.formats.mera.dataset import Dataset, Split
@@ -32,7 +33,6 @@ from jsonl_lint.formats.mera.folder import (
 )
 from jsonl_lint.formats.mera.questions import QuestionReader
 from jsonl_lint.inspection.mera import QUESTION_SUITES, question_splits
-from jsonl_lint.inspection.opened import Opened
 from jsonl_lint.inspection.outcomes import Checker
 
 

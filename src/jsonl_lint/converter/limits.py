@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.records import Record
-from jsonl_lint.files.json_values import MAX_DEPTH, MAX_RECORD_BYTES, nests_too_deep
+from jsonl_lint.files.json.values import MAX_DEPTH, MAX_RECORD_BYTES, nests_too_deep
 
 
 def within_limits(

@@ -14,7 +14,8 @@ from jsonl_lint.core.findings import Unreadable
 from jsonl_lint.core.records import DOCUMENT, Record, Source
 from jsonl_lint.core.shapes import Shape
 from jsonl_lint.core.wording import quote
-from jsonl_lint.files.json_file import DocumentFile, JsonFile, LinesFile
+from jsonl_lint.files.head import Opened
+from jsonl_lint.files.json.file import DocumentFile, JsonFile, LinesFile
 from jsonl_lint.files.storage import Readable, Stored
 from jsonl_lint.files.tables.rows import TextTable
 from jsonl_lint.formats.layouts import find_key, matching_layouts
@@ -29,7 +30,6 @@ from jsonl_lint.formats.mera.folder import (
 from jsonl_lint.formats.mistakes import common_keys, is_mera, is_no_dataset
 from jsonl_lint.formats.sample import Sample
 from jsonl_lint.formats.sources import open_records
-from jsonl_lint.inspection.opened import Opened
 from jsonl_lint.inspection.outcomes import Checker
 
 

@@ -15,7 +15,7 @@ from jsonl_lint.converter.spreading import Templates
 from jsonl_lint.core.digests import digest
 from jsonl_lint.core.examples import PLAIN_INPUT, Example, Tally
 from jsonl_lint.core.templates import parse_template
-from jsonl_lint.files.json_output import RecordsWriter
+from jsonl_lint.files.json.output import RecordsWriter
 from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE
 from jsonl_lint.formats.mera.questions import identities, is_option, meta_name, to_questions
 

@@ -25,8 +25,8 @@ from jsonl_lint.core.grid import key_counts
 from jsonl_lint.core.records import Batch
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.wording import listing, quote
-from jsonl_lint.files.json_output import compact, json_lines
-from jsonl_lint.files.json_values import parse_exactly
+from jsonl_lint.files.json.output import compact, json_lines
+from jsonl_lint.files.json.values import parse_exactly
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.tables.workbook_writer import escaped, write_sheet
 from jsonl_lint.formats.bedrock import CATEGORY, KEYS, REFERENCE, RESPONSES, to_conversation

@@ -24,7 +24,7 @@ from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.spool import Spool
 from jsonl_lint.core.templates import parse_template
 from jsonl_lint.core.wording import listing, quote, shell_words
-from jsonl_lint.files.json_output import compact
+from jsonl_lint.files.json.output import compact
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.formats.mera.dataset import Dataset
 from jsonl_lint.formats.mera.questions import is_media, spelled

@@ -21,8 +21,8 @@ from jsonl_lint.core.records import Record, Source
 from jsonl_lint.core.rulebook import rules
 from jsonl_lint.core.templates import parse_template
 from jsonl_lint.core.wording import counted, listing, quote
-from jsonl_lint.files.json_output import RecordsWriter, indented
-from jsonl_lint.files.json_values import parse_exactly
+from jsonl_lint.files.json.output import RecordsWriter, indented
+from jsonl_lint.files.json.values import parse_exactly
 from jsonl_lint.files.staging import Staging, real_path
 from jsonl_lint.formats.mera.folder import RAW_METADATA, RECORDS_KEY, SHOTS, TEST, Prompts, prompts_file
 from jsonl_lint.formats.mera.questions import identities, to_questions

@@ -13,7 +13,7 @@ from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.wording import listing
 from jsonl_lint.docs.metadata import Computed, built_metadata, count_questions, previously_computed
 from jsonl_lint.docs.readme import ReadmeTemplate
-from jsonl_lint.files.json_output import indented
+from jsonl_lint.files.json.output import indented
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.storage import Stored, StrPath, plain_errors
 from jsonl_lint.formats.mera.folder import BUILT_METADATA, RAW_FILES, Folder, read_document

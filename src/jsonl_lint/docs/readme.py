@@ -14,7 +14,7 @@ from jsonl_lint.core.records import Record
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import NUMBERS
 from jsonl_lint.core.wording import quote
-from jsonl_lint.files.json_output import indented
+from jsonl_lint.files.json.output import indented
 from jsonl_lint.files.storage import plain_errors
 from jsonl_lint.formats.mera.descriptions import described_fields
 from jsonl_lint.formats.mera.folder import as_object

@@ -13,12 +13,12 @@ from jsonl_lint.core.findings import Edit
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.settings import Names
 from jsonl_lint.core.wording import listing
-from jsonl_lint.files.json_file import JsonFile
-from jsonl_lint.files.json_spans import without_overlaps
+from jsonl_lint.files.diff import unified_diff
+from jsonl_lint.files.json.file import JsonFile
+from jsonl_lint.files.json.spans import without_overlaps
 from jsonl_lint.files.s3 import SCHEME
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.storage import Readable, Stored, plain_errors
-from jsonl_lint.fixer.diff import unified_diff
 from jsonl_lint.inspection.engine import Inspection, Progress
 from jsonl_lint.inspection.outcomes import Policy
 from jsonl_lint.linter import plan_checks

@@ -26,7 +26,7 @@ from jsonl_lint.core.records import Batch, Record
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import TYPE_NAMES
 from jsonl_lint.core.wording import folded, listing, quote, shell_words
-from jsonl_lint.files.json_values import parse_exactly
+from jsonl_lint.files.json.values import parse_exactly
 from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE, RESPONSES
 from jsonl_lint.formats.extraction import Extraction, Unfit, as_text, dotted
 from jsonl_lint.formats.layouts import OPTION_NAMES, answer_key, find_key, is_option_like

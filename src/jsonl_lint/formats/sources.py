@@ -9,7 +9,7 @@ from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import Unreadable
 from jsonl_lint.core.records import Chunk, Source
 from jsonl_lint.core.settings import SourceOptions
-from jsonl_lint.files.json_file import LinesFile
+from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.storage import Stored
 
 _DELIMITED = (".csv", ".tsv")

@@ -19,12 +19,12 @@ from jsonl_lint.core.report import Checked
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.shapes import meant_key
-from jsonl_lint.files.json_file import LinesFile
+from jsonl_lint.files.head import SAMPLE_RECORDS, Opened
+from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.formats.jobs import Job, plan_job
 from jsonl_lint.formats.mistakes import other_format
 from jsonl_lint.inspection.engine import Inspection, Progress
-from jsonl_lint.inspection.opened import SAMPLE_RECORDS, Opened
 from jsonl_lint.inspection.outcomes import Checker, Policy
 
 QUALITY = (repeats.CHECKS, content.CHECKS, characters.CHECKS, encoding.CHECKS, labels.CHECKS)

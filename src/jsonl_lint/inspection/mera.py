@@ -28,8 +28,9 @@ from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.shapes import Shape
 from jsonl_lint.core.shapes import shape as shape_of
 from jsonl_lint.core.wording import listing
-from jsonl_lint.files.json_chunk import JsonChunk
-from jsonl_lint.files.json_file import DocumentFile
+from jsonl_lint.files.head import Opened
+from jsonl_lint.files.json.chunk import JsonChunk
+from jsonl_lint.files.json.file import DocumentFile
 from jsonl_lint.formats.jobs import task_has
 from jsonl_lint.formats.mera.dataset import Dataset, Documentation, Split, least, readme_shape, tracked_by_git
 from jsonl_lint.formats.mera.folder import (
@@ -47,7 +48,6 @@ from jsonl_lint.formats.mera.questions import options_of
 from jsonl_lint.formats.mera.terms import read_terms, templates_folder
 from jsonl_lint.inspection.bedrock import QUALITY
 from jsonl_lint.inspection.engine import Inspection, Progress
-from jsonl_lint.inspection.opened import Opened
 from jsonl_lint.inspection.outcomes import Checker, Policy
 
 QUESTION_SUITES = (

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Settings
-from jsonl_lint.files.json_file import LinesFile
+from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.inspection.bedrock import inspect_bedrock
 from jsonl_lint.inspection.engine import Inspection, Progress

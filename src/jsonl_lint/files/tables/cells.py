@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from jsonl_lint.core.findings import Edit, Excerpt, Finding, Location, Place
 from jsonl_lint.core.masking import mask_text
 from jsonl_lint.core.records import UNREADABLE, Batch
-from jsonl_lint.files.json_spans import pointer
+from jsonl_lint.files.json.spans import pointer
 
 _EXCERPT = 120
 

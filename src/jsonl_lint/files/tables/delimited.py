@@ -17,9 +17,9 @@ import webencodings
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import Location, Unreadable
 from jsonl_lint.core.wording import quote
-from jsonl_lint.files.json_chunk import TOO_LONG
-from jsonl_lint.files.json_file import refuse_other_content
-from jsonl_lint.files.json_values import MAX_RECORD_BYTES
+from jsonl_lint.files.json.chunk import TOO_LONG
+from jsonl_lint.files.json.file import refuse_other_content
+from jsonl_lint.files.json.values import MAX_RECORD_BYTES
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.files.tables.ledger import Entries, Ledger
 from jsonl_lint.files.tables.quoting import opens_after_space, regular_rows

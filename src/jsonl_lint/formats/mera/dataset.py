@@ -9,7 +9,7 @@ from jsonl_lint.core.findings import Place
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import Field, Shape
-from jsonl_lint.files.json_output import indented
+from jsonl_lint.files.json.output import indented
 from jsonl_lint.formats.mera.folder import Prompts, as_object
 from jsonl_lint.formats.mera.scaffold import is_unfilled
 from jsonl_lint.formats.mera.terms import Terms

@@ -9,9 +9,9 @@ from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import Place, Unreadable
 from jsonl_lint.core.records import DOCUMENT, UNREADABLE, Record
 from jsonl_lint.core.rulebook import facts
-from jsonl_lint.files.json_document import array_start
-from jsonl_lint.files.json_file import DocumentFile, LinesFile
-from jsonl_lint.files.json_values import MARK
+from jsonl_lint.files.json.document import array_start
+from jsonl_lint.files.json.file import DocumentFile, LinesFile
+from jsonl_lint.files.json.values import MARK
 from jsonl_lint.files.storage import Stored, plain_errors
 
 _FILES = facts("mera")["files"]

@@ -18,7 +18,7 @@ from jsonl_lint.core.records import Batch, Record
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import NUMBERS
 from jsonl_lint.core.templates import parse_template
-from jsonl_lint.files.json_output import canonical
+from jsonl_lint.files.json.output import canonical
 from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE
 from jsonl_lint.formats.layouts import find_key
 from jsonl_lint.formats.mera.folder import Prompts, as_object

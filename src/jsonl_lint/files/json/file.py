@@ -8,10 +8,10 @@ import webencodings
 
 from jsonl_lint.core.findings import Finding, Fix, Place, Unreadable
 from jsonl_lint.core.rulebook import facts
-from jsonl_lint.files import json_values
-from jsonl_lint.files.json_chunk import JsonChunk
-from jsonl_lint.files.json_values import MARK
-from jsonl_lint.files.jsonl import FENCE, line_chunks
+from jsonl_lint.files.json import values as json_values
+from jsonl_lint.files.json.chunk import JsonChunk
+from jsonl_lint.files.json.lines import FENCE, line_chunks
+from jsonl_lint.files.json.values import MARK
 from jsonl_lint.files.storage import BLOCK_SIZE, Stored
 
 _REWRITE = Fix("safe", "splice", [])
@@ -73,7 +73,7 @@ class DocumentFile(JsonFile):
         self._records_key = records_key
 
     def chunks(self) -> Iterator[JsonChunk]:
-        from jsonl_lint.files.json_document import document_chunks, whole_document
+        from jsonl_lint.files.json.document import document_chunks, whole_document
 
         refuse_other_content(self.head)
         if not self.head.removeprefix(MARK).strip():
@@ -112,7 +112,7 @@ class LinesFile(JsonFile):
             return
         refuse_other_content(self.head)
         if self._array_start is not None:
-            from jsonl_lint.files.json_document import array_chunks
+            from jsonl_lint.files.json.document import array_chunks
 
             yield from array_chunks(self.name, self.blocks(), self._array_start)
         else:

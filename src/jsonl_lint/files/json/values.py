@@ -11,7 +11,7 @@ from typing import Any
 from jiter import LosslessFloat, from_json
 
 from jsonl_lint.core.rulebook import facts
-from jsonl_lint.files.json_spans import STRING
+from jsonl_lint.files.json.spans import STRING
 
 MAX_RECORD_BYTES: int = facts("files")["limits"]["record-bytes"]
 MAX_DEPTH: int = facts("files")["limits"]["depth"]

@@ -8,10 +8,10 @@ from typing import Any
 
 from jsonl_lint.core.findings import Edit, Finding, Fix, Group, Place, Span
 from jsonl_lint.core.records import UNREADABLE
-from jsonl_lint.files import json_values
-from jsonl_lint.files.json_chunk import TOO_LONG, JsonChunk, Position, line_breaks
-from jsonl_lint.files.json_spans import LINE_SEPARATORS, holds_line_separators, on_one_line
-from jsonl_lint.files.json_values import MAX_RECORD_BYTES
+from jsonl_lint.files.json import values as json_values
+from jsonl_lint.files.json.chunk import TOO_LONG, JsonChunk, Position, line_breaks
+from jsonl_lint.files.json.spans import LINE_SEPARATORS, holds_line_separators, on_one_line
+from jsonl_lint.files.json.values import MAX_RECORD_BYTES
 from jsonl_lint.files.storage import BLOCK_SIZE
 
 FENCE = rb"```\w*+[ \t\r]*+"
@@ -161,7 +161,7 @@ class LinesChunk(JsonChunk):
         if json_values.is_json(text):
             return row + text.count(b"\n"), row + 1
 
-        from jsonl_lint.files.json_syntax import diagnose
+        from jsonl_lint.files.json.syntax import diagnose
 
         if (end := diagnose(text, whole=False).end) is not None:
             return row + text.count(b"\n", 0, end), row + 1

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from jsonl_lint.core.findings import Edit, Excerpt, Finding, Fix, KeyPath, Location, Place, Span
 from jsonl_lint.core.masking import mask, mask_text
 from jsonl_lint.core.records import UNREADABLE, Batch
-from jsonl_lint.files import json_values
-from jsonl_lint.files.json_spans import Outline, apply_edits, on_one_line, pointer
-from jsonl_lint.files.json_values import MARK, MAX_DEPTH, MAX_RECORD_BYTES
+from jsonl_lint.files.json import values as json_values
+from jsonl_lint.files.json.spans import Outline, apply_edits, on_one_line, pointer
+from jsonl_lint.files.json.values import MARK, MAX_DEPTH, MAX_RECORD_BYTES
 
 _EXCERPT_BYTES = 240
 TOO_LONG = (
@@ -129,7 +129,7 @@ class JsonChunk:
             self._fault("invalid-encoding", number, (start + error.start, start + error.end), message, hint)
             return UNREADABLE
 
-        from jsonl_lint.files.json_syntax import diagnose
+        from jsonl_lint.files.json.syntax import diagnose
 
         diagnosis = diagnose(text)
         for fault in diagnosis.faults:

@@ -7,9 +7,9 @@ from jiter import from_json
 
 from jsonl_lint.core.findings import Edit, KeyPath
 from jsonl_lint.core.wording import quote
-from jsonl_lint.files.json_spans import STRING, apply_edits
-from jsonl_lint.files.json_strings import MAX_PROBLEMS, Problem, closing_quote, foreign_string, text_problems
-from jsonl_lint.files.json_values import MAX_DEPTH, MAX_DIGITS
+from jsonl_lint.files.json.spans import STRING, apply_edits
+from jsonl_lint.files.json.strings import MAX_PROBLEMS, Problem, closing_quote, foreign_string, text_problems
+from jsonl_lint.files.json.values import MAX_DEPTH, MAX_DIGITS
 
 _SPACE = re.compile(rb"[ \t\r\n]*+")
 _COMMENT = re.compile(rb"(?://|#)[^\r\n]*+|/\*.*?\*/", re.DOTALL)

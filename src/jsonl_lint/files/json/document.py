@@ -9,11 +9,11 @@ from jiter import from_json
 
 from jsonl_lint.core.findings import Edit, Fix, Group, KeyPath, Place, Span, Unreadable
 from jsonl_lint.core.records import DOCUMENT
-from jsonl_lint.files import json_values
-from jsonl_lint.files.json_chunk import TOO_LONG, JsonChunk, Position
-from jsonl_lint.files.json_spans import STRING, members, on_one_line, value_end
-from jsonl_lint.files.json_values import MAX_RECORD_BYTES
-from jsonl_lint.files.jsonl import FENCE
+from jsonl_lint.files.json import values as json_values
+from jsonl_lint.files.json.chunk import TOO_LONG, JsonChunk, Position
+from jsonl_lint.files.json.lines import FENCE
+from jsonl_lint.files.json.spans import STRING, members, on_one_line, value_end
+from jsonl_lint.files.json.values import MAX_RECORD_BYTES
 from jsonl_lint.files.storage import BLOCK_SIZE
 
 _SEPARATOR = re.compile(rb"[ \t\r\n]*+(,?)([ \t\r\n]*+)")
@@ -251,7 +251,7 @@ class _Items:
         if not self._at_end and end == len(self.buffer) and _valid_so_far(self.buffer[start:]):
             return None
 
-        from jsonl_lint.files.json_syntax import diagnose
+        from jsonl_lint.files.json.syntax import diagnose
 
         diagnosis = diagnose(self.buffer, start, whole=False)
         reached = diagnosis.end or max(fault.end for fault in diagnosis.faults)

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from jsonl_lint.files.json_spans import STRING
+from jsonl_lint.files.json.spans import STRING
 
 MAX_PROBLEMS = 10_000
 """A record with this many is not read further, and has no fix."""

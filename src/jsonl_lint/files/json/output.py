@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import msgspec
 
-from jsonl_lint.files.json_spans import escape_line_separators
+from jsonl_lint.files.json.spans import escape_line_separators
 
 INDENT = 4
 

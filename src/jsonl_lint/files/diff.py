@@ -8,7 +8,7 @@ from itertools import zip_longest
 from jsonl_lint.core.digests import digest
 from jsonl_lint.core.masking import mask
 from jsonl_lint.core.spool import Spool
-from jsonl_lint.files.json_values import MAX_RECORD_BYTES
+from jsonl_lint.files.json.values import MAX_RECORD_BYTES
 
 Blocks = Callable[[], Iterator[bytes]]
 

@@ -1,0 +1,1 @@
+"""JSON and JSON Lines: reading, explaining faults, locating key paths, and writing."""
