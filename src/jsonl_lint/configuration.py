@@ -11,7 +11,7 @@ from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Settings, SourceOptions, choose
 from jsonl_lint.core.wording import listing, quote, suggestion
 from jsonl_lint.files.storage import plain_errors
-from jsonl_lint.formats.sources import options_for
+from jsonl_lint.layouts.sources import options_for
 
 FORMATS = ("table", "concise", "json", "github", "sarif")
 

@@ -8,7 +8,7 @@ from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.formats.jobs import CUSTOM_METRIC, Job
-from jsonl_lint.formats.layouts import answer_key
+from jsonl_lint.layouts.names import answer_key
 
 CHECKS = Suite()
 

@@ -9,7 +9,7 @@ from jsonl_lint.core.records import UNREADABLE
 from jsonl_lint.core.shapes import NUMBERS, TYPE_NAMES, Field
 from jsonl_lint.core.views import Objects, View
 from jsonl_lint.core.wording import listing, quote
-from jsonl_lint.formats.layouts import answer_key
+from jsonl_lint.layouts.names import answer_key
 
 CHECKS = Suite()
 

@@ -16,11 +16,11 @@ from jsonl_lint.core.settings import Names, Pairs, Settings, SourceOptions, choo
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.storage import Readable, StrPath, plain_errors
 from jsonl_lint.formats.bedrock import KEYS, RESPONSES, Answers
-from jsonl_lint.formats.layouts import find_key
-from jsonl_lint.formats.mapping import Mapping
-from jsonl_lint.formats.matching import is_bedrock
 from jsonl_lint.formats.mera.folder import SHOTS, TEST
 from jsonl_lint.inspection.engine import Progress
+from jsonl_lint.layouts.mapping import Mapping
+from jsonl_lint.layouts.matching import is_bedrock
+from jsonl_lint.layouts.names import find_key
 
 __all__ = ["Conversion", "convert"]
 

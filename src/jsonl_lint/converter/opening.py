@@ -18,9 +18,6 @@ from jsonl_lint.files.head import Opened
 from jsonl_lint.files.json.file import DocumentFile, JsonFile, LinesFile
 from jsonl_lint.files.storage import Readable, Stored
 from jsonl_lint.files.tables.rows import TextTable
-from jsonl_lint.formats.layouts import find_key, matching_layouts
-from jsonl_lint.formats.mapping import Mapping
-from jsonl_lint.formats.matching import Matcher, is_bedrock
 from jsonl_lint.formats.mera.folder import (
     RECORDS_KEY,
     is_question_file,
@@ -28,9 +25,12 @@ from jsonl_lint.formats.mera.folder import (
     wraps_records,
 )
 from jsonl_lint.formats.mistakes import common_keys, is_mera, is_no_dataset
-from jsonl_lint.formats.sample import Sample
-from jsonl_lint.formats.sources import open_records
 from jsonl_lint.inspection.outcomes import Checker
+from jsonl_lint.layouts.mapping import Mapping
+from jsonl_lint.layouts.matching import Matcher, is_bedrock
+from jsonl_lint.layouts.names import find_key, matching_layouts
+from jsonl_lint.layouts.sample import Sample
+from jsonl_lint.layouts.sources import open_records
 
 
 def open_origin(source: Readable | Stored, plan: Plan) -> Origin:

@@ -9,7 +9,7 @@ from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import meant_key, shape
 from jsonl_lint.core.wording import command, quote
 from jsonl_lint.formats.jobs import Job
-from jsonl_lint.formats.layouts import matching_layouts
+from jsonl_lint.layouts.names import matching_layouts
 
 
 class Mistake(NamedTuple):

@@ -11,9 +11,9 @@ from jsonl_lint.core.settings import Settings
 from jsonl_lint.files.s3 import S3, Address
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.formats.mera.folder import BUILT_METADATA, RAW_FILES, SHOTS, TEST
-from jsonl_lint.formats.sources import is_table
 from jsonl_lint.inspection.engine import Inspection, Progress
 from jsonl_lint.inspection.outcomes import Policy
+from jsonl_lint.layouts.sources import is_table
 from jsonl_lint.linter.targets import Drafts, MeraFolder, Target, file_target
 
 _DOCUMENTS = (*RAW_FILES, BUILT_METADATA)

@@ -83,7 +83,7 @@ def file_target(stored: Stored) -> Target:
         is_question_file,
         wraps_records,
     )
-    from jsonl_lint.formats.sources import is_table
+    from jsonl_lint.layouts.sources import is_table
 
     if stored.path and stored.path.name in (*RAW_FILES, BUILT_METADATA):
         return MeraFolder(stored.path.parent)

@@ -20,8 +20,8 @@ from jsonl_lint.core.shapes import NUMBERS
 from jsonl_lint.core.templates import parse_template
 from jsonl_lint.files.json.output import canonical
 from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE
-from jsonl_lint.formats.layouts import find_key
 from jsonl_lint.formats.mera.folder import Prompts, as_object
+from jsonl_lint.layouts.names import find_key
 
 KEYS = frozenset(("instruction", "inputs", "outputs", "meta"))
 _LABEL_TYPES = (str, *NUMBERS)

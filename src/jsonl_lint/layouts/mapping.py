@@ -28,8 +28,8 @@ from jsonl_lint.core.shapes import TYPE_NAMES
 from jsonl_lint.core.wording import folded, listing, quote, shell_words
 from jsonl_lint.files.json.values import parse_exactly
 from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE, RESPONSES
-from jsonl_lint.formats.extraction import Extraction, Unfit, as_text, dotted
-from jsonl_lint.formats.layouts import OPTION_NAMES, answer_key, find_key, is_option_like
+from jsonl_lint.layouts.extraction import Extraction, Unfit, as_text, dotted
+from jsonl_lint.layouts.names import OPTION_NAMES, answer_key, find_key, is_option_like
 
 OPTION_TEXTS: str = facts("layouts")["labelled-choices"]["texts"]
 _LABELS: str = facts("layouts")["labelled-choices"]["labels"]

@@ -11,8 +11,8 @@ from jsonl_lint.core.records import Batch, Record
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.wording import folded, listing, quote, shell_words
 from jsonl_lint.formats.bedrock import PROMPT, REFERENCE
-from jsonl_lint.formats.extraction import Extraction, dotted
-from jsonl_lint.formats.layouts import OPTION_NAMES, find_key, is_option_like
+from jsonl_lint.layouts.extraction import Extraction, dotted
+from jsonl_lint.layouts.names import OPTION_NAMES, find_key, is_option_like
 
 _SECOND_OPTION = r"(?<!\w)[BbБб][.)]"
 _NO_NAME = r"(?s).{40,}|.*\?|[\d.,]+"

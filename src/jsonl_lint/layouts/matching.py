@@ -17,10 +17,10 @@ from jsonl_lint.core.shapes import meant_key, shape
 from jsonl_lint.core.templates import BRACES_HINT, parse_template
 from jsonl_lint.core.wording import folded, listing, quote, shell_words
 from jsonl_lint.formats.bedrock import CATEGORY, KEYS, PROMPT, REFERENCE
-from jsonl_lint.formats.extraction import dotted
-from jsonl_lint.formats.layouts import OPTION_NAMES, answer_key, find_key, matching_layouts
-from jsonl_lint.formats.mapping import OPTION_TEXTS, Mapping, listed_options, written_responses
-from jsonl_lint.formats.sample import Sample
+from jsonl_lint.layouts.extraction import dotted
+from jsonl_lint.layouts.mapping import OPTION_TEXTS, Mapping, listed_options, written_responses
+from jsonl_lint.layouts.names import OPTION_NAMES, answer_key, find_key, matching_layouts
+from jsonl_lint.layouts.sample import Sample
 
 _INPUT = "inputs."
 _LONGEST_KNOWN_NAME = 30

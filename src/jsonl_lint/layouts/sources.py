@@ -48,7 +48,7 @@ class _Refused(NamedTuple):
 
 
 def open_records(stored: Stored, options: SourceOptions) -> Source:
-    from jsonl_lint.formats.matching import header_score
+    from jsonl_lint.layouts.matching import header_score
 
     suffix, score = _suffix(stored.name), partial(header_score, options)
     if stored.name.lower().endswith(".gz"):
