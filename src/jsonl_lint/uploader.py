@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from jsonl_lint.bedrock.inspection import inspect_bedrock
+from jsonl_lint.bedrock.jobs import CUSTOM_METRIC, Job, plan_job
 from jsonl_lint.configuration import load_configuration
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.report import Report
@@ -15,8 +17,6 @@ from jsonl_lint.files.head import Opened
 from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.s3 import S3, Address
 from jsonl_lint.files.storage import Stored, StrPath, plain_errors
-from jsonl_lint.formats.jobs import CUSTOM_METRIC, Job, plan_job
-from jsonl_lint.inspection.bedrock import inspect_bedrock
 from jsonl_lint.inspection.engine import Progress
 from jsonl_lint.inspection.outcomes import Policy
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from operator import not_
 
+from jsonl_lint.bedrock.jobs import CUSTOM_METRIC, Job
 from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import listing, quote
-from jsonl_lint.formats.jobs import CUSTOM_METRIC, Job
 from jsonl_lint.layouts.names import answer_key
 
 CHECKS = Suite()

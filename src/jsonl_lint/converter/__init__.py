@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, cast
 
+from jsonl_lint.bedrock.records import KEYS, RESPONSES, Answers
 from jsonl_lint.converter.opening import open_origin
 from jsonl_lint.converter.origins import Origin
 from jsonl_lint.converter.plan import Conversion, Plan
@@ -15,7 +16,6 @@ from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Names, Pairs, Settings, SourceOptions, choose
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.storage import Readable, StrPath, plain_errors
-from jsonl_lint.formats.bedrock import KEYS, RESPONSES, Answers
 from jsonl_lint.formats.mera.folder import SHOTS, TEST
 from jsonl_lint.inspection.engine import Progress
 from jsonl_lint.layouts.mapping import Mapping

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from jsonl_lint.bedrock.mistakes import common_keys, is_mera, is_no_dataset
 from jsonl_lint.checks import shape
 from jsonl_lint.checks.suite import chosen
 from jsonl_lint.converter.origins import Origin, Part, Reading
@@ -24,7 +25,6 @@ from jsonl_lint.formats.mera.folder import (
     question_file,
     wraps_records,
 )
-from jsonl_lint.formats.mistakes import common_keys, is_mera, is_no_dataset
 from jsonl_lint.inspection.outcomes import Checker
 from jsonl_lint.layouts.mapping import Mapping
 from jsonl_lint.layouts.matching import Matcher, is_bedrock

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from jsonl_lint.bedrock.records import CATEGORY, PROMPT, REFERENCE
 from jsonl_lint.converter.limits import within_limits
 from jsonl_lint.converter.route import Parcel
 from jsonl_lint.converter.spreading import Templates
@@ -16,7 +17,6 @@ from jsonl_lint.core.digests import digest
 from jsonl_lint.core.examples import PLAIN_INPUT, Example, Tally
 from jsonl_lint.core.templates import parse_template
 from jsonl_lint.files.json.output import RecordsWriter
-from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE
 from jsonl_lint.formats.mera.questions import identities, is_option, meta_name, to_questions
 
 # The encoder never escapes a letter, so nothing else in its output is spelled like this.

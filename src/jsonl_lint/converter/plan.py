@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from jsonl_lint.bedrock.records import Answers
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.settings import Settings
-from jsonl_lint.formats.bedrock import Answers
 from jsonl_lint.inspection.engine import Progress
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
+from jsonl_lint.bedrock import records as bedrock
 from jsonl_lint.converter.origins import Reading
 from jsonl_lint.converter.plan import Plan
 from jsonl_lint.core.errors import JobError
@@ -11,7 +12,6 @@ from jsonl_lint.core.examples import Example, FlatExamples, Tally
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.records import DOCUMENT, UNREADABLE, Batch, Chunk
 from jsonl_lint.core.rulebook import rules
-from jsonl_lint.formats import bedrock
 from jsonl_lint.formats.mera.folder import RECORDS_KEY, as_object
 from jsonl_lint.inspection.outcomes import Checker, Outcome, Policy
 

@@ -11,6 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from jsonl_lint.bedrock.inspection import task_note
+from jsonl_lint.bedrock.records import CATEGORY, KEYS, REFERENCE, RESPONSES, to_conversation
 from jsonl_lint.converter.limits import within_limits
 from jsonl_lint.converter.origins import Origin
 from jsonl_lint.converter.pipeline import Pipeline
@@ -29,8 +31,6 @@ from jsonl_lint.files.json.output import compact, json_lines
 from jsonl_lint.files.json.values import parse_exactly
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.tables.workbook_writer import escaped, write_sheet
-from jsonl_lint.formats.bedrock import CATEGORY, KEYS, REFERENCE, RESPONSES, to_conversation
-from jsonl_lint.inspection.bedrock import task_note
 
 _SEVERAL = {
     "first": "only the first of several answers was kept",

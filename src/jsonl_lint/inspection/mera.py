@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from jsonl_lint.bedrock.inspection import QUALITY
+from jsonl_lint.bedrock.jobs import task_has
 from jsonl_lint.checks import characters, content, encoding, shape
 from jsonl_lint.checks.mera import (
     answers,
@@ -31,7 +33,6 @@ from jsonl_lint.core.wording import listing
 from jsonl_lint.files.head import Opened
 from jsonl_lint.files.json.chunk import JsonChunk
 from jsonl_lint.files.json.file import DocumentFile
-from jsonl_lint.formats.jobs import task_has
 from jsonl_lint.formats.mera.dataset import Dataset, Documentation, Split, least, readme_shape, tracked_by_git
 from jsonl_lint.formats.mera.folder import (
     BUILT_METADATA,
@@ -46,7 +47,6 @@ from jsonl_lint.formats.mera.folder import (
 )
 from jsonl_lint.formats.mera.questions import options_of
 from jsonl_lint.formats.mera.terms import read_terms, templates_folder
-from jsonl_lint.inspection.bedrock import QUALITY
 from jsonl_lint.inspection.engine import Inspection, Progress
 from jsonl_lint.inspection.outcomes import Checker, Policy
 

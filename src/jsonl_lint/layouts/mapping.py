@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from jiter import LosslessFloat
 
+from jsonl_lint.bedrock.records import CATEGORY, PROMPT, REFERENCE, RESPONSES
 from jsonl_lint.core.examples import (
     PLAIN_INPUT,
     PLAIN_TEMPLATE,
@@ -27,7 +28,6 @@ from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import TYPE_NAMES
 from jsonl_lint.core.wording import folded, listing, quote, shell_words
 from jsonl_lint.files.json.values import parse_exactly
-from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE, RESPONSES
 from jsonl_lint.layouts.extraction import Extraction, Unfit, as_text, dotted
 from jsonl_lint.layouts.names import OPTION_NAMES, answer_key, find_key, is_option_like
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import PurePath
 from string import ascii_uppercase
 
+from jsonl_lint.bedrock.records import CATEGORY, KEYS, PROMPT, REFERENCE
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import PLAIN_INPUT
 from jsonl_lint.core.findings import KeyPath
@@ -16,7 +17,6 @@ from jsonl_lint.core.settings import SourceOptions
 from jsonl_lint.core.shapes import meant_key, shape
 from jsonl_lint.core.templates import BRACES_HINT, parse_template
 from jsonl_lint.core.wording import folded, listing, quote, shell_words
-from jsonl_lint.formats.bedrock import CATEGORY, KEYS, PROMPT, REFERENCE
 from jsonl_lint.layouts.extraction import dotted
 from jsonl_lint.layouts.mapping import OPTION_TEXTS, Mapping, listed_options, written_responses
 from jsonl_lint.layouts.names import OPTION_NAMES, answer_key, find_key, matching_layouts

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from string import ascii_uppercase
 from typing import Any
 
+from jsonl_lint.bedrock.records import PROMPT, REFERENCE
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.records import Batch, Record
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.wording import folded, listing, quote, shell_words
-from jsonl_lint.formats.bedrock import PROMPT, REFERENCE
 from jsonl_lint.layouts.extraction import Extraction, dotted
 from jsonl_lint.layouts.names import OPTION_NAMES, find_key, is_option_like
 

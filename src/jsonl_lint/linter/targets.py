@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from jsonl_lint.bedrock.inspection import inspect_bedrock
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.inspection.bedrock import inspect_bedrock
 from jsonl_lint.inspection.engine import Inspection, Progress
 from jsonl_lint.inspection.outcomes import Policy
 

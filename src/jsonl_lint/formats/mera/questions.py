@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from jiter import LosslessFloat
 
+from jsonl_lint.bedrock.records import CATEGORY, PROMPT, REFERENCE
 from jsonl_lint.core.digests import digests
 from jsonl_lint.core.examples import PLAIN_INPUT, AnswerList, Example, Tally, from_tuple
 from jsonl_lint.core.findings import KeyPath
@@ -19,7 +20,6 @@ from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import NUMBERS
 from jsonl_lint.core.templates import parse_template
 from jsonl_lint.files.json.output import canonical
-from jsonl_lint.formats.bedrock import CATEGORY, PROMPT, REFERENCE
 from jsonl_lint.formats.mera.folder import Prompts, as_object
 from jsonl_lint.layouts.names import find_key
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from jsonl_lint.bedrock.jobs import Job
 from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.views import View
-from jsonl_lint.formats.jobs import Job
 
 CHECKS = Suite()
 

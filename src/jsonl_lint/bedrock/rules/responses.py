@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from jsonl_lint.bedrock.jobs import Job
 from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.digests import digests
 from jsonl_lint.core.findings import Finding, Place
@@ -13,7 +14,6 @@ from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import NUMBERS
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import counted, listing, quote
-from jsonl_lint.formats.jobs import Job
 
 CHECKS = Suite()
 

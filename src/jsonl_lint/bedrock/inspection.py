@@ -2,17 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
-from jsonl_lint.checks import (
-    characters,
-    content,
-    encoding,
-    labels,
-    quotas,
-    references,
-    repeats,
-    responses,
-    shape,
-)
+from jsonl_lint.bedrock.jobs import Job, plan_job
+from jsonl_lint.bedrock.mistakes import other_format
+from jsonl_lint.bedrock.rules import quotas, responses
+from jsonl_lint.checks import characters, content, encoding, labels, references, repeats, shape
 from jsonl_lint.checks.suite import chosen
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.report import Checked
@@ -22,8 +15,6 @@ from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.files.head import SAMPLE_RECORDS, Opened
 from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.formats.jobs import Job, plan_job
-from jsonl_lint.formats.mistakes import other_format
 from jsonl_lint.inspection.engine import Inspection, Progress
 from jsonl_lint.inspection.outcomes import Checker, Policy
 

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from jsonl_lint.bedrock.jobs import Job
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import meant_key, shape
 from jsonl_lint.core.wording import command, quote
-from jsonl_lint.formats.jobs import Job
 from jsonl_lint.layouts.names import matching_layouts
 
 

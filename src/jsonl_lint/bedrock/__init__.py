@@ -1,0 +1,1 @@
+"""Amazon Bedrock: its jobs, their rules, and its datasets as a source and a destination."""
