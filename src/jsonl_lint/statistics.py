@@ -19,8 +19,8 @@ from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Pairs, Settings, SourceOptions
 from jsonl_lint.core.views import View
 from jsonl_lint.files.storage import Readable, plain_errors
-from jsonl_lint.formats.mera.questions import QuestionReader
 from jsonl_lint.inspection.engine import Progress
+from jsonl_lint.mera.questions import QuestionReader
 
 _MAX_DISTINCT = 100_000
 _MAX_LABELS = 50

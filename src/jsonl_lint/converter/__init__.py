@@ -16,11 +16,11 @@ from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Names, Pairs, Settings, SourceOptions, choose
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.storage import Readable, StrPath, plain_errors
-from jsonl_lint.formats.mera.folder import SHOTS, TEST
 from jsonl_lint.inspection.engine import Progress
 from jsonl_lint.layouts.mapping import Mapping
 from jsonl_lint.layouts.matching import is_bedrock
 from jsonl_lint.layouts.names import find_key
+from jsonl_lint.mera.folder import SHOTS, TEST
 
 __all__ = ["Conversion", "convert"]
 
@@ -196,7 +196,7 @@ def _with_kept(plan: Plan, origin: Origin) -> Plan:
 
 
 def _write_folder(origin: Origin, destination: Path, plan: Plan) -> Conversion:
-    from jsonl_lint.converter.to_hub import write_hub
-    from jsonl_lint.converter.to_mera import write_mera
+    from jsonl_lint.mera.hub.writer import write_hub
+    from jsonl_lint.mera.writer import write_mera
 
     return (write_mera if plan.to == "mera" else write_hub)(origin, destination, plan)

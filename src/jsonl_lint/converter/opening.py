@@ -19,23 +19,18 @@ from jsonl_lint.files.head import Opened
 from jsonl_lint.files.json.file import DocumentFile, JsonFile, LinesFile
 from jsonl_lint.files.storage import Readable, Stored
 from jsonl_lint.files.tables.rows import TextTable
-from jsonl_lint.formats.mera.folder import (
-    RECORDS_KEY,
-    is_question_file,
-    question_file,
-    wraps_records,
-)
 from jsonl_lint.inspection.outcomes import Checker
 from jsonl_lint.layouts.mapping import Mapping
 from jsonl_lint.layouts.matching import Matcher, is_bedrock
 from jsonl_lint.layouts.names import find_key, matching_layouts
 from jsonl_lint.layouts.sample import Sample
 from jsonl_lint.layouts.sources import open_records
+from jsonl_lint.mera.folder import RECORDS_KEY, is_question_file, question_file, wraps_records
 
 
 def open_origin(source: Readable | Stored, plan: Plan) -> Origin:
     if isinstance(source, str | os.PathLike) and Path(source).is_dir():
-        from jsonl_lint.converter.from_mera import open_folder
+        from jsonl_lint.mera.reader import open_folder
 
         return open_folder(Path(source), plan)
     stored = source if isinstance(source, Stored) else Stored(source)
@@ -102,6 +97,6 @@ def _first_holders(file: Source, sample: list[Record], paths: list[str]) -> Iter
 
 def _open_questions(file: Source, path: Path | None, plan: Plan) -> Origin:
     # Loaded here, since MERA's checks take a tenth of a small conversion's time to import.
-    from jsonl_lint.converter.from_mera import open_file
+    from jsonl_lint.mera.reader import open_file
 
     return open_file(file, path, plan)

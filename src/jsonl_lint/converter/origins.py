@@ -9,9 +9,9 @@ from jsonl_lint.core.examples import Example, FlatExamples, Tally
 from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.records import Batch, Record, Source
 from jsonl_lint.files.head import Opened
-from jsonl_lint.formats.mera.dataset import Dataset
-from jsonl_lint.formats.mera.questions import QuestionReader
 from jsonl_lint.inspection.outcomes import Checker
+from jsonl_lint.mera.dataset import Dataset
+from jsonl_lint.mera.questions import QuestionReader
 
 
 class Reader(Protocol):

@@ -12,8 +12,8 @@ from jsonl_lint.core.examples import Example, FlatExamples, Tally
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.records import DOCUMENT, UNREADABLE, Batch, Chunk
 from jsonl_lint.core.rulebook import rules
-from jsonl_lint.formats.mera.folder import RECORDS_KEY, as_object
 from jsonl_lint.inspection.outcomes import Checker, Outcome, Policy
+from jsonl_lint.mera.folder import RECORDS_KEY, as_object
 
 T = TypeVar("T")
 

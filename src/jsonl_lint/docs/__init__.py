@@ -11,16 +11,16 @@ from jsonl_lint.core.report import Report
 from jsonl_lint.core.rulebook import facts, rules
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.wording import listing
-from jsonl_lint.docs.metadata import Computed, built_metadata, count_questions, previously_computed
-from jsonl_lint.docs.readme import ReadmeTemplate
 from jsonl_lint.files.json.output import indented
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.storage import Stored, StrPath, plain_errors
-from jsonl_lint.formats.mera.folder import BUILT_METADATA, RAW_FILES, Folder, read_document
-from jsonl_lint.formats.mera.terms import read_terms, templates_folder
 from jsonl_lint.inspection.engine import Progress
-from jsonl_lint.inspection.mera import FolderInspection
 from jsonl_lint.inspection.outcomes import Policy
+from jsonl_lint.mera.docs.metadata import Computed, built_metadata, count_questions, previously_computed
+from jsonl_lint.mera.docs.readme import ReadmeTemplate
+from jsonl_lint.mera.folder import BUILT_METADATA, RAW_FILES, Folder, read_document
+from jsonl_lint.mera.inspection import FolderInspection
+from jsonl_lint.mera.terms import read_terms, templates_folder
 
 _BLOCKING = frozenset(rule.id for rule in rules().values() if rule.severity == "error") | {"unfilled-field"}
 

@@ -55,7 +55,7 @@ class MeraFolder(NamedTuple):
     @classmethod
     def holding(cls, folder: Path) -> "MeraFolder":
         """A domain is checked with the rest of its dataset."""
-        from jsonl_lint.formats.mera.folder import TEST, Folder
+        from jsonl_lint.mera.folder import TEST, Folder
 
         return cls(Folder.around(folder / TEST).path)
 
@@ -64,8 +64,8 @@ class MeraFolder(NamedTuple):
         return str(self.lone or self.path)
 
     def inspect(self, settings: Settings, policy: Policy, progress: Progress | None, drafts: Drafts) -> Inspection:
-        from jsonl_lint.formats.mera.folder import Folder
-        from jsonl_lint.inspection.mera import FolderInspection
+        from jsonl_lint.mera.folder import Folder
+        from jsonl_lint.mera.inspection import FolderInspection
 
         return FolderInspection(Folder(self.path, drafts), settings, policy, progress, self.lone).run()
 
@@ -74,16 +74,8 @@ def file_target(stored: Stored) -> Target:
     if stored.is_piped or stored.name.lower().endswith(facts("bedrock")["extension"]):
         return RecordsFile(stored)
 
-    from jsonl_lint.formats.mera.folder import (
-        BUILT_METADATA,
-        RAW_FILES,
-        SHOTS,
-        TEST,
-        Folder,
-        is_question_file,
-        wraps_records,
-    )
     from jsonl_lint.layouts.sources import is_table
+    from jsonl_lint.mera.folder import BUILT_METADATA, RAW_FILES, SHOTS, TEST, Folder, is_question_file, wraps_records
 
     if stored.path and stored.path.name in (*RAW_FILES, BUILT_METADATA):
         return MeraFolder(stored.path.parent)

@@ -1,1 +1,0 @@
-"""Checks that only MERA datasets need."""

@@ -1,1 +1,0 @@
-"""What records mean in each format, and how they become examples."""

@@ -1,1 +1,0 @@
-"""MERA benchmark folders."""

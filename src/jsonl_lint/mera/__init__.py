@@ -1,0 +1,1 @@
+"""MERA: its folders, their rules and documentation, and its questions as a source and a destination."""

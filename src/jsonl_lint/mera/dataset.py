@@ -1,0 +1,102 @@
+"""What checks may know about a MERA dataset besides the records in front of them. All I/O for them is here."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jsonl_lint.core.findings import Place
+from jsonl_lint.core.records import Record
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.shapes import Field, Shape
+from jsonl_lint.files.json.output import indented
+from jsonl_lint.mera.folder import Prompts, as_object
+from jsonl_lint.mera.scaffold import is_unfilled
+from jsonl_lint.mera.terms import Terms
+
+
+class Split(NamedTuple):
+    """Which questions a file holds."""
+
+    domain: str | None
+    is_test: bool
+
+
+class Dataset(NamedTuple):
+    prompts: Prompts | None
+    folder: Path = Path()
+    splits: Mapping[str, Split] = {}
+    """By file name."""
+    metadata: Mapping[str, Any] = {}
+    metadata_place: Place | None = None
+    has_labels: bool = False
+    reference_needed_by: str | None = None
+    min_questions: int = 0
+
+    def media_file(self, file: str, written: str) -> Path | str:
+        """The file that a question names, or what is wrong with the name."""
+        root = os.path.realpath(self.folder)
+        problem = "does not exist"
+        for base in dict.fromkeys((Path(file).parent, self.folder)):
+            path = Path(os.path.realpath(base / written.replace("\0", "")))
+            if not path.is_relative_to(root):
+                problem = "lies outside the dataset's folder"
+            elif path.suffix == ".json":
+                problem = "is not a media file"
+            elif "\0" not in written and os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a long name)
+                return path
+        return problem
+
+
+class Documentation(NamedTuple):
+    """The context of one hand-written file."""
+
+    text: bytes
+    terms: Terms
+    readme: Mapping[str, Any] | None
+    """The facts about this README's language; None for the metadata."""
+    access: str | None
+    sizes: tuple[int, int] | None
+    """Of the test and of the shots, when the questions are there."""
+    domains: list[str]
+    min_prompts: int
+    has_labels: bool = False
+    reference_needed_by: str | None = None
+
+    def restyled(self, value: Any) -> bytes:
+        return indented(value) + (b"\n" if self.text.endswith(b"\n") else b"")
+
+
+def example_inputs(metadata: Mapping[str, Any]) -> Any:
+    """Those of the documentation's example, unless it is absent or still unfilled."""
+    inputs = as_object(metadata.get("data_example")).get("inputs")
+    return None if any(map(is_unfilled, as_object(inputs).values())) else inputs
+
+
+def readme_shape(readme: Record) -> Shape:
+    text = frozenset([str])
+    fields = {name: Field(name, text, role="section") for name in readme["required"]}
+    fields[readme["baseline"]] = Field(readme["baseline"], text, role="prose")
+    names = readme["contributors"]
+    fields[names] = Field(names, frozenset([str, list]), items=Field(names, text))
+    return Shape(fields, others=Field("", frozenset()))
+
+
+def tracked_by_git(folder: Path, files: Iterable[Path]) -> list[Path]:
+    if not any((parent / ".git").exists() for parent in (folder.resolve(), *folder.resolve().parents)):
+        return []
+    import shutil
+    import subprocess
+
+    by_name = {path.relative_to(folder).as_posix(): path for path in files}
+    if not by_name or not (git := shutil.which("git")):
+        return []
+    # A repository's own settings could otherwise name a program to run.
+    command = [git, "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "-z", "--", *by_name]
+    listed = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, check=False).stdout
+    return [by_name[name] for name in os.fsdecode(listed).split("\0") if name in by_name]
+
+
+def least(setting: int | None, name: str) -> int:
+    default: int = facts("mera")[name]
+    return default if setting is None else setting

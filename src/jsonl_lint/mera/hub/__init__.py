@@ -1,0 +1,1 @@
+"""The layout that is uploaded to the Hugging Face Hub."""

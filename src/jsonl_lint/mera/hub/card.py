@@ -1,0 +1,59 @@
+"""The dataset card. It is made from the metadata alone, and quotes no question."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from jsonl_lint.core.masking import mask_text
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.wording import folded, visible
+from jsonl_lint.mera.folder import as_object
+from jsonl_lint.mera.scaffold import is_unfilled
+
+Configs = Mapping[str, Mapping[str, tuple[str, int]]]
+"""Each config's splits, with their files and sizes."""
+
+
+def card(name: str, metadata: Mapping[str, Any], configs: Configs, private: bool) -> bytes:
+    written = metadata.get("description")
+    description = as_object(written).get("en", written)
+    licence = metadata.get("license")
+    # A JSON string is a YAML string too.
+    lines = [
+        "---",
+        f"pretty_name: {json.dumps(visible(mask_text(name)), ensure_ascii=False)}",
+        f"license: {_hub_license(licence)}",
+        "configs:",
+    ]
+    for index, (config, splits) in enumerate(configs.items()):
+        lines.append(f'- config_name: "{config}"')
+        if index == 0:
+            lines.append("  default: true")
+        lines.append("  data_files:")
+        for split, (file, _) in splits.items():
+            lines += [f"  - split: {split}", f'    path: "{file}"']
+    lines += ["---", "", f"# {_as_text(name)}", ""]
+    for label, text in (("", description), ("Licence: ", licence)):
+        if type(text) is str and text.strip() and not is_unfilled(text):
+            lines += [label + _as_text(text), ""]
+    lines += ["| Config | Split | Questions |", "|---|---|--:|"]
+    lines += [
+        f"| {_as_text(config)} | {split} | {size} |"
+        for config in configs
+        for split, (_, size) in configs[config].items()
+    ]
+    lines += ["", "To build a prompt, fill the template in `instruction` with the values in `inputs`."]
+    if private:
+        lines.append("The answers to the test are withheld.")
+    return "\n".join([*lines, ""]).encode()
+
+
+def _hub_license(written: object) -> str:
+    name = re.sub(r"\[(.*?)\]\(.*\)", r"\1", str(written))
+    plain = folded(re.sub(r"(?i)\b(the|licen[cs]e|version)\b", "", name))
+    return next((known for known in facts("hub")["licenses"] if folded(known) == plain), "other")
+
+
+def _as_text(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|#&~$]|^[-+=]|(?<=\d)[.)](?= ))", r"\\\1", visible(" ".join(mask_text(text).split())))

@@ -1,0 +1,239 @@
+"""Checks a MERA folder: its questions, then its documentation."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from jsonl_lint.bedrock.inspection import QUALITY
+from jsonl_lint.bedrock.jobs import task_has
+from jsonl_lint.checks import characters, content, encoding, shape
+from jsonl_lint.checks.suite import chosen
+from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.records import DOCUMENT, Record
+from jsonl_lint.core.report import Checked
+from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.settings import Settings
+from jsonl_lint.core.shapes import Shape
+from jsonl_lint.core.shapes import shape as shape_of
+from jsonl_lint.core.wording import listing
+from jsonl_lint.files.head import Opened
+from jsonl_lint.files.json.chunk import JsonChunk
+from jsonl_lint.files.json.file import DocumentFile
+from jsonl_lint.inspection.engine import Inspection, Progress
+from jsonl_lint.inspection.outcomes import Checker, Policy
+from jsonl_lint.mera.dataset import Dataset, Documentation, Split, least, readme_shape, tracked_by_git
+from jsonl_lint.mera.folder import (
+    BUILT_METADATA,
+    RAW_FILES,
+    RAW_METADATA,
+    SHOTS,
+    TEST,
+    Folder,
+    as_object,
+    listed_prompts,
+    question_file,
+)
+from jsonl_lint.mera.questions import options_of
+from jsonl_lint.mera.rules import (
+    answers,
+    descriptions,
+    documents,
+    envelope,
+    fields,
+    leaks,
+    metadata,
+    numbering,
+    prompts,
+    readmes,
+    usage,
+)
+from jsonl_lint.mera.terms import read_terms, templates_folder
+from jsonl_lint.mera.view import QuestionView
+
+QUESTION_SUITES = (
+    shape.CHECKS,
+    prompts.CHECKS,
+    usage.CHECKS,
+    numbering.CHECKS,
+    leaks.CHECKS,
+    answers.CHECKS,
+    fields.CHECKS,
+    *QUALITY,
+)
+_DOCUMENT_SUITES = (shape.CHECKS, documents.CHECKS, characters.CHECKS, encoding.CHECKS, content.CHECKS)
+
+
+def question_splits(folder: Folder, lone: Path | None = None) -> dict[str, Split]:
+    """The question files that exist, each test before its shots. `lone` is one that goes by another name."""
+    if lone:
+        return {str(lone): Split(None, True)}
+    return {
+        str(domain.folder / name): Split(domain.name, name == TEST)
+        for domain in folder.domains()
+        for name in (TEST, SHOTS)
+        if (domain.folder / name).is_file()
+    }
+
+
+class FolderInspection:
+    def __init__(
+        self, folder: Folder, settings: Settings, policy: Policy, progress: Progress | None, lone: Path | None = None
+    ) -> None:
+        self.folder = folder
+        self.settings = settings
+        # Bare records are a dialect here.
+        self.inspection = Inspection(
+            policy._replace(rules=policy.rules - {"not-json-lines"}), settings.strict, progress
+        )
+        self.lone = lone
+        self.splits = question_splits(folder, lone)
+        self.documents = list(folder.metadata())
+        self.metadata = as_object(self.documents[0].value) if self.documents else {}
+        self.has_raw = any((folder.path / name).is_file() for name in RAW_FILES)
+        self.sizes: dict[str, int] = {}
+        self.access: str | None = None
+        self.holds_templates = False
+        for document in self.documents:
+            self.inspection.know(document.source)
+
+    def run(self) -> Inspection:
+        self.check_questions()
+        self.check_documentation(templates_folder(self.folder.path))
+        self.inspection.add(self._question_file_faults())
+        self.inspection.add(self._stale())
+        report = self.inspection.finish()
+        if not self.splits:
+            report.note("Without question files, only the documentation was checked.")
+        if type(self.metadata.get("prompts")) is dict:
+            report.note("Prompts that are given as fragments were not checked.")
+        return self.inspection
+
+    def check_questions(self) -> None:
+        if not self.splits:
+            return
+        inspection, rules = self.inspection, self.inspection.policy.rules
+        first = Opened(question_file(self.folder.open(Path(next(iter(self.splits))))))
+        self.holds_templates = any(type(question.get("instruction")) is str for question in first.sample)
+        dataset = self._dataset(first.sample)
+        questions = Checker(chosen(QUESTION_SUITES, rules), shape_of("mera", "question"), dataset, QuestionView)
+        around = Checker(chosen((shape.CHECKS, envelope.CHECKS), rules), shape_of("mera", "question-file"), dataset)
+
+        for name, split in self.splits.items():
+            opened = first if name == first.source.name else Opened(question_file(self.folder.open(Path(name))))
+            self.sizes[name], document = inspection.check(opened.source, opened.chunks(), questions, around)
+            if split.is_test and (access := as_object(document).get("access")) in facts("mera")["access"]:
+                self.access = "private" if self.access == "private" else access
+            if split.is_test and not isinstance(opened.source, DocumentFile):
+                message = 'the questions are bare records, with no "access" around them'
+                inspection.add(
+                    [
+                        Finding(
+                            Place(name), message, 'Wrap them: {"access": "...", "data": [...]}.', rule="invalid-access"
+                        )
+                    ]
+                )
+        private = self.access != "public"
+        inspection.report.files += (Checked(name, size, private=private) for name, size in self.sizes.items())
+        inspection.add(inspection.conclusions(questions))
+
+    def _dataset(self, sample: Sequence[Record]) -> Dataset:
+        task = self.settings.task
+        choosing = sum(
+            bool(options_of(as_object(item.get("inputs")))) and len(str(item.get("outputs"))) == 1 for item in sample
+        )
+        return Dataset(
+            listed_prompts(self.documents[0]) if self.documents else None,
+            self.folder.path,
+            self.splits,
+            self.metadata,
+            Place(self.documents[0].source.name, DOCUMENT) if self.documents else None,
+            has_labels=task_has(task, "labels") or 2 * choosing > len(sample),
+            reference_needed_by=f"the {task} task" if task_has(task, "needs-reference") else None,
+            min_questions=least(self.settings.min_questions, "min-questions"),
+        )
+
+    def _totals(self) -> tuple[int, int] | None:
+        """Of the test and of the shots, when all of them could be counted."""
+        if not self.sizes or self.inspection.incomplete & self.sizes.keys():
+            return None
+        test = sum(size for name, size in self.sizes.items() if self.splits[name].is_test)
+        return test, sum(self.sizes.values()) - test
+
+    def _domains(self) -> list[str]:
+        if self.splits:
+            return sorted({split.domain for split in self.splits.values() if split.domain})
+        listed = as_object(self.documents[-1].value).get("domains") if self.documents else None
+        return list(map(str, listed)) if type(listed) is list else []
+
+    def check_documentation(self, templates: Path) -> None:
+        is_text_dialect = self.holds_templates or not self.has_raw
+        context = Documentation(
+            b"",
+            read_terms(templates),
+            None,
+            self.access,
+            self._totals() or ((0, 0) if self.splits else None),
+            self._domains(),
+            least(self.settings.min_prompts, "min-prompts-text" if is_text_dialect else "min-prompts"),
+        )
+        expected = shape_of("mera", "metadata")
+        if not self.has_raw:
+            # Nothing says which keys a hand-written dataset_meta.json needs.
+            expected = Shape(
+                {key: field._replace(required=False) for key, field in expected.fields.items()},
+                shape_of("mera", "meta").others,
+            )
+        self._check_document(RAW_METADATA if self.has_raw else BUILT_METADATA, expected, context)
+        for readme in facts("mera")["readmes"].values():
+            self._check_document(readme["raw"], readme_shape(readme), context._replace(readme=readme))
+
+    def _check_document(self, name: str, expected: Shape, context: Documentation) -> None:
+        path = self.folder.path / name
+        if not path.is_file():
+            if self.has_raw:
+                hint = f"Add it: the documentation is built from {listing(RAW_FILES)}."
+                self.inspection.add([Finding(Place(str(path)), f"{name} is missing", hint, rule="missing-file")])
+            return
+        own = (readmes.CHECKS,) if context.readme else (metadata.CHECKS, descriptions.CHECKS)
+        checks = chosen((*_DOCUMENT_SUITES, *own), self.inspection.policy.rules - {"placeholder-text"})
+        source = DocumentFile(self.folder.open(path))
+        opened = Opened(source)
+        text = b"".join(chunk.data for chunk in opened.head if isinstance(chunk, JsonChunk))
+        self.inspection.check(source, opened.chunks(), Checker(checks, expected, context._replace(text=text)))
+        self.inspection.report.files.append(Checked(source.name, 0))
+
+    def _question_file_faults(self) -> Iterator[Finding]:
+        for name, split in self.splits.items():
+            is_empty = not self.sizes[name] and name not in self.inspection.incomplete
+            test, shots = (str(Path(name).with_name(other)) for other in (TEST, SHOTS))
+            if split.is_test and is_empty:
+                yield Finding(Place(name), "the test has no questions", 'Put them in "data".', rule="empty-file")
+            if not split.is_test and test not in self.splits:
+                yield Finding(
+                    Place(test), f"there are shots, but {TEST} is missing", "Add the test.", rule="missing-file"
+                )
+            elif is_empty if not split.is_test else shots not in self.splits and not self.lone:
+                hint = "Add a few solved questions that are not in the test; convert --shots N sets some aside."
+                yield Finding(Place(shots), "there are no shots", hint, rule="missing-shots")
+        if self.splits and not (self.documents or self.has_raw):
+            hint = f"Add {listing(RAW_FILES)}."
+            yield Finding(Place(next(iter(self.splits))), "the questions have no metadata", hint, rule="missing-docs")
+        if "tracked-questions" in self.inspection.policy.rules:
+            for path in tracked_by_git(self.folder.path, map(Path, self.splits)):
+                hint = "Take it out with git rm --cached, and add it to .gitignore: questions go only to the Hub."
+                yield Finding(Place(str(path)), "git tracks this question file", hint, rule="tracked-questions")
+
+    def _stale(self) -> Iterator[Finding]:
+        if not self.documents or Path(self.documents[-1].source.name).name != BUILT_METADATA:
+            return
+        source, built, problem = self.documents[-1]
+        if problem and self.has_raw:
+            yield Finding(
+                Place(source.name), "the file cannot be read", "Build it again with jsonl-lint docs.", rule="stale-docs"
+            )
+        current: Mapping[str, Any] = {
+            key: self.metadata[key] for key in ("dataset_name", "prompts") if key in self.metadata
+        }
+        if totals := self._totals():
+            current = {**current, "dataset_size": totals[0], "domains": self._domains()}
+        yield from documents.stale_docs(Place(source.name, DOCUMENT), as_object(built), current, str(self.folder.path))
