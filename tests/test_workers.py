@@ -14,8 +14,8 @@ from support import AWS_KEY, lines, read, run, sums, write
 
 import jsonl_lint
 from jsonl_lint import JobError
+from jsonl_lint.checks import engine
 from jsonl_lint.files.tables.ledger import Ledger
-from jsonl_lint.inspection import engine
 
 ROWS = [{**row, "prompt": f"{row['prompt']} 100% {'Сложи. ' * 25}", "weight": 1.5} for row in sums(3000)]
 FAULTY = [*ROWS[:1500], "{broken", "", {"Prompt": AWS_KEY, "category": "red"}, *ROWS[1500:], ROWS[7]]

@@ -8,6 +8,7 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 from jsonl_lint.bedrock.jobs import Job
+from jsonl_lint.checks.engine import Progress
 from jsonl_lint.converter.opening import open_origin
 from jsonl_lint.converter.pipeline import Pipeline
 from jsonl_lint.converter.plan import Plan
@@ -19,7 +20,6 @@ from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Pairs, Settings, SourceOptions
 from jsonl_lint.core.views import View
 from jsonl_lint.files.storage import Readable, plain_errors
-from jsonl_lint.inspection.engine import Progress
 from jsonl_lint.mera.questions import QuestionReader
 
 _MAX_DISTINCT = 100_000

@@ -7,6 +7,8 @@ from typing import Any
 
 from jsonl_lint.bedrock.inspection import inspect_bedrock
 from jsonl_lint.bedrock.jobs import CUSTOM_METRIC, Job, plan_job
+from jsonl_lint.checks.engine import Progress
+from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.configuration import load_configuration
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.report import Report
@@ -17,8 +19,6 @@ from jsonl_lint.files.head import Opened
 from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.s3 import S3, Address
 from jsonl_lint.files.storage import Stored, StrPath, plain_errors
-from jsonl_lint.inspection.engine import Progress
-from jsonl_lint.inspection.outcomes import Policy
 
 _API = facts("bedrock")["api"]
 _PLACEHOLDER = "REPLACE_WITH_YOUR_METRIC_NAME"

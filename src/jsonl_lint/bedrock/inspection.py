@@ -6,6 +6,8 @@ from jsonl_lint.bedrock.jobs import Job, plan_job
 from jsonl_lint.bedrock.mistakes import other_format
 from jsonl_lint.bedrock.rules import quotas, responses
 from jsonl_lint.checks import characters, content, encoding, labels, references, repeats, shape
+from jsonl_lint.checks.engine import Inspection, Progress
+from jsonl_lint.checks.outcomes import Checker, Policy
 from jsonl_lint.checks.suite import chosen
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.report import Checked
@@ -15,8 +17,6 @@ from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.files.head import SAMPLE_RECORDS, Opened
 from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.inspection.engine import Inspection, Progress
-from jsonl_lint.inspection.outcomes import Checker, Policy
 
 QUALITY = (repeats.CHECKS, content.CHECKS, characters.CHECKS, encoding.CHECKS, labels.CHECKS)
 _SUITES = (shape.CHECKS, references.CHECKS, quotas.CHECKS, responses.CHECKS, *QUALITY)

@@ -1,1 +1,1 @@
-"""Records to findings. Each module covers one subject and lists its checks in `CHECKS`."""
+"""The engine, its runner, and the rules that serve every format."""

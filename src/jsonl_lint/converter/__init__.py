@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from jsonl_lint.bedrock.records import KEYS, RESPONSES, Answers
+from jsonl_lint.checks.engine import Progress
 from jsonl_lint.converter.opening import open_origin
 from jsonl_lint.converter.origins import Origin
 from jsonl_lint.converter.plan import Conversion, Plan
@@ -16,7 +17,6 @@ from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Names, Pairs, Settings, SourceOptions, choose
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.storage import Readable, StrPath, plain_errors
-from jsonl_lint.inspection.engine import Progress
 from jsonl_lint.layouts.mapping import Mapping
 from jsonl_lint.layouts.matching import is_bedrock
 from jsonl_lint.layouts.names import find_key

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jsonl_lint.bedrock.mistakes import common_keys, is_mera, is_no_dataset
 from jsonl_lint.checks import shape
+from jsonl_lint.checks.outcomes import Checker
 from jsonl_lint.checks.suite import chosen
 from jsonl_lint.converter.origins import Origin, Part, Reading
 from jsonl_lint.converter.plan import Plan
@@ -19,7 +20,6 @@ from jsonl_lint.files.head import Opened
 from jsonl_lint.files.json.file import DocumentFile, JsonFile, LinesFile
 from jsonl_lint.files.storage import Readable, Stored
 from jsonl_lint.files.tables.rows import TextTable
-from jsonl_lint.inspection.outcomes import Checker
 from jsonl_lint.layouts.mapping import Mapping
 from jsonl_lint.layouts.matching import Matcher, is_bedrock
 from jsonl_lint.layouts.names import find_key, matching_layouts

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from jsonl_lint.checks.outcomes import Checker
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Example, FlatExamples, Tally
 from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.records import Batch, Record, Source
 from jsonl_lint.files.head import Opened
-from jsonl_lint.inspection.outcomes import Checker
 from jsonl_lint.mera.dataset import Dataset
 from jsonl_lint.mera.questions import QuestionReader
 

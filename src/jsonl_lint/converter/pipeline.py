@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 from jsonl_lint.bedrock.inspection import bedrock_checker, empty_file, given_by_mistake, task_note
 from jsonl_lint.bedrock.jobs import Job, plan_job
+from jsonl_lint.checks.engine import Inspection, Progress
+from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.converter.opening import open_origin
 from jsonl_lint.converter.origins import Origin, Reading
 from jsonl_lint.converter.plan import Conversion, Plan
@@ -21,8 +23,6 @@ from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.shapes import shape
 from jsonl_lint.core.wording import counted
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.inspection.engine import Inspection, Progress
-from jsonl_lint.inspection.outcomes import Policy
 
 T = TypeVar("T")
 

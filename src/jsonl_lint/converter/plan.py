@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jsonl_lint.bedrock.records import Answers
+from jsonl_lint.checks.engine import Progress
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.settings import Settings
-from jsonl_lint.inspection.engine import Progress
 
 
 @dataclass(frozen=True)

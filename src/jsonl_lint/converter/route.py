@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
 from jsonl_lint.bedrock import records as bedrock
+from jsonl_lint.checks.outcomes import Checker, Outcome, Policy
 from jsonl_lint.converter.origins import Reading
 from jsonl_lint.converter.plan import Plan
 from jsonl_lint.core.errors import JobError
@@ -12,7 +13,6 @@ from jsonl_lint.core.examples import Example, FlatExamples, Tally
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.records import DOCUMENT, UNREADABLE, Batch, Chunk
 from jsonl_lint.core.rulebook import rules
-from jsonl_lint.inspection.outcomes import Checker, Outcome, Policy
 from jsonl_lint.mera.folder import RECORDS_KEY, as_object
 
 T = TypeVar("T")

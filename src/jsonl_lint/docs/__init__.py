@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
 
+from jsonl_lint.checks.engine import Progress
+from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.masking import mask
 from jsonl_lint.core.report import Report
@@ -14,8 +16,6 @@ from jsonl_lint.core.wording import listing
 from jsonl_lint.files.json.output import indented
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.storage import Stored, StrPath, plain_errors
-from jsonl_lint.inspection.engine import Progress
-from jsonl_lint.inspection.outcomes import Policy
 from jsonl_lint.mera.docs.metadata import Computed, built_metadata, count_questions, previously_computed
 from jsonl_lint.mera.docs.readme import ReadmeTemplate
 from jsonl_lint.mera.folder import BUILT_METADATA, RAW_FILES, Folder, read_document

@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from jsonl_lint.checks.engine import Inspection, Progress
+from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import Edit
 from jsonl_lint.core.report import Report
@@ -19,8 +21,6 @@ from jsonl_lint.files.json.spans import without_overlaps
 from jsonl_lint.files.s3 import SCHEME
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.storage import Readable, Stored, plain_errors
-from jsonl_lint.inspection.engine import Inspection, Progress
-from jsonl_lint.inspection.outcomes import Policy
 from jsonl_lint.linter import plan_checks
 from jsonl_lint.linter.targets import Drafts
 

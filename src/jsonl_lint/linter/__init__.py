@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
+from jsonl_lint.checks.engine import Progress
+from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.configuration import load_configuration
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.settings import Names, Pairs, Settings
 from jsonl_lint.files.storage import Readable, plain_errors
-from jsonl_lint.inspection.engine import Progress
-from jsonl_lint.inspection.outcomes import Policy
 from jsonl_lint.linter.discovery import find_targets
 from jsonl_lint.linter.targets import Target
 

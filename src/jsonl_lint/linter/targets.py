@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from jsonl_lint.bedrock.inspection import inspect_bedrock
+from jsonl_lint.checks.engine import Inspection, Progress
+from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.inspection.engine import Inspection, Progress
-from jsonl_lint.inspection.outcomes import Policy
 
 Drafts = Mapping[str, Stored]
 """Fixed content, to be read in place of the files of these names."""

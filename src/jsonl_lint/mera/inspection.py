@@ -7,6 +7,8 @@ from typing import Any
 from jsonl_lint.bedrock.inspection import QUALITY
 from jsonl_lint.bedrock.jobs import task_has
 from jsonl_lint.checks import characters, content, encoding, shape
+from jsonl_lint.checks.engine import Inspection, Progress
+from jsonl_lint.checks.outcomes import Checker, Policy
 from jsonl_lint.checks.suite import chosen
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.records import DOCUMENT, Record
@@ -19,8 +21,6 @@ from jsonl_lint.core.wording import listing
 from jsonl_lint.files.head import Opened
 from jsonl_lint.files.json.chunk import JsonChunk
 from jsonl_lint.files.json.file import DocumentFile
-from jsonl_lint.inspection.engine import Inspection, Progress
-from jsonl_lint.inspection.outcomes import Checker, Policy
 from jsonl_lint.mera.dataset import Dataset, Documentation, Split, least, readme_shape, tracked_by_git
 from jsonl_lint.mera.folder import (
     BUILT_METADATA,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jsonl_lint.checks import shape
+from jsonl_lint.checks.outcomes import Checker
 from jsonl_lint.checks.suite import chosen
 from jsonl_lint.converter.origins import Origin, Part, Reading
 from jsonl_lint.converter.plan import Plan
@@ -18,7 +19,6 @@ from jsonl_lint.files.head import Opened
 from jsonl_lint.files.json.file import JsonFile
 from jsonl_lint.files.staging import real_path
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.inspection.outcomes import Checker
 from jsonl_lint.mera.dataset import Dataset, Split
 from jsonl_lint.mera.folder import SHOTS, TEST, Folder, Prompts, as_object, listed_prompts, prompts_file, question_file
 from jsonl_lint.mera.inspection import QUESTION_SUITES, question_splits

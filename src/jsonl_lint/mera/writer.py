@@ -7,6 +7,8 @@ from itertools import count
 from operator import ne
 from pathlib import Path
 
+from jsonl_lint.checks.engine import Inspection
+from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.converter.origins import Origin
 from jsonl_lint.converter.pipeline import Pipeline
 from jsonl_lint.converter.plan import Conversion, Plan
@@ -19,8 +21,6 @@ from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.files.json.output import RecordsWriter, indented
 from jsonl_lint.files.json.values import parse_exactly
 from jsonl_lint.files.staging import Staging, real_path
-from jsonl_lint.inspection.engine import Inspection
-from jsonl_lint.inspection.outcomes import Policy
 from jsonl_lint.mera.existing import Existing
 from jsonl_lint.mera.folder import RAW_METADATA, RECORDS_KEY, SHOTS, TEST, Prompts, prompts_file
 from jsonl_lint.mera.packing import Encoded, Packer

@@ -6,12 +6,12 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, TypeVar
 
+from jsonl_lint.checks.outcomes import Checker, Outcome, Policy, check_chunk, diagnostic_of, named_by
+from jsonl_lint.checks.runner import shared, worker_count
 from jsonl_lint.core.findings import Diagnostic, Edit, Finding, Location, Place, Unreadable
 from jsonl_lint.core.records import Chunk, Source
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.spool import SortedSpool, Spool
-from jsonl_lint.inspection.outcomes import Checker, Outcome, Policy, check_chunk, diagnostic_of, named_by
-from jsonl_lint.inspection.workers import shared, worker_count
 
 T = TypeVar("T")
 

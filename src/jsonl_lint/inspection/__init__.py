@@ -1,1 +1,0 @@
-"""Runs checks over whole datasets: the engine, and how each format drives it."""
