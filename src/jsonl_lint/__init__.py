@@ -6,35 +6,35 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from jsonl_lint.converter import Conversion as Conversion
-    from jsonl_lint.converter import convert as convert
+    from jsonl_lint.commands.check import check as check
+    from jsonl_lint.commands.convert import Conversion as Conversion
+    from jsonl_lint.commands.convert import convert as convert
+    from jsonl_lint.commands.docs import Docs as Docs
+    from jsonl_lint.commands.docs import build_docs as build_docs
+    from jsonl_lint.commands.fix import fix as fix
+    from jsonl_lint.commands.stats import Stats as Stats
+    from jsonl_lint.commands.stats import stats as stats
+    from jsonl_lint.commands.upload import Upload as Upload
+    from jsonl_lint.commands.upload import upload as upload
     from jsonl_lint.core.errors import JobError as JobError
     from jsonl_lint.core.findings import Diagnostic as Diagnostic
     from jsonl_lint.core.report import Report as Report
-    from jsonl_lint.docs import Docs as Docs
-    from jsonl_lint.docs import build_docs as build_docs
-    from jsonl_lint.fixer import fix as fix
-    from jsonl_lint.linter import check as check
-    from jsonl_lint.statistics import Stats as Stats
-    from jsonl_lint.statistics import stats as stats
-    from jsonl_lint.uploader import Upload as Upload
-    from jsonl_lint.uploader import upload as upload
 else:
     # Loaded on first use, so that a quick check does not pay to import the converter.
     _HOMES = {
-        "Conversion": "converter",
+        "Conversion": "commands.convert",
         "Diagnostic": "core.findings",
-        "Docs": "docs",
+        "Docs": "commands.docs",
         "JobError": "core.errors",
         "Report": "core.report",
-        "Stats": "statistics",
-        "Upload": "uploader",
-        "build_docs": "docs",
-        "check": "linter",
-        "convert": "converter",
-        "fix": "fixer",
-        "stats": "statistics",
-        "upload": "uploader",
+        "Stats": "commands.stats",
+        "Upload": "commands.upload",
+        "build_docs": "commands.docs",
+        "check": "commands.check",
+        "convert": "commands.convert",
+        "fix": "commands.fix",
+        "stats": "commands.stats",
+        "upload": "commands.upload",
     }
     __all__ = list(_HOMES)
 

@@ -85,7 +85,7 @@ def check(
     encoding: Encoding = None,
 ) -> None:
     """Report every problem in a dataset, with its place and its fix. This is the default command."""
-    from jsonl_lint import configuration
+    from jsonl_lint.commands import configuration
 
     with running() as run:
         _refuse_mistyped_command(context, paths[0])

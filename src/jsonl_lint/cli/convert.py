@@ -83,7 +83,7 @@ def convert(
     ignore: Ignore = None,
 ) -> None:
     """Convert a dataset to Bedrock JSONL, MERA, the Hub or a workbook."""
-    from jsonl_lint import converter
+    from jsonl_lint.commands import convert as converter
     from jsonl_lint.reporters.terminal import Terminal
     from jsonl_lint.reporters.verdict import print_conversion
 

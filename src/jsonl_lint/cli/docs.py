@@ -21,7 +21,7 @@ def docs(
     ] = None,
 ) -> None:
     """Build a MERA folder's dataset_meta.json, README.md and README_ru.md."""
-    from jsonl_lint.docs import build_docs
+    from jsonl_lint.commands.docs import build_docs
     from jsonl_lint.reporters.table import print_tables
     from jsonl_lint.reporters.terminal import Terminal
     from jsonl_lint.reporters.verdict import print_docs

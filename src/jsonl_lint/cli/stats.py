@@ -19,7 +19,7 @@ def stats(
     """Show a dataset's categories, labels, prompt lengths and baseline score."""
     import json
 
-    from jsonl_lint import statistics
+    from jsonl_lint.commands import stats as statistics
     from jsonl_lint.reporters.charts import print_stats
     from jsonl_lint.reporters.terminal import Terminal
 

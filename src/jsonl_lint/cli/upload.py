@@ -26,7 +26,7 @@ def upload(
     """Check a file, upload it to S3, and print its part of a CreateEvaluationJob request."""
     import json
 
-    from jsonl_lint import uploader
+    from jsonl_lint.commands import upload as uploader
     from jsonl_lint.reporters.table import print_tables
     from jsonl_lint.reporters.terminal import Terminal
     from jsonl_lint.reporters.verdict import print_upload

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from jsonl_lint.bedrock.records import CATEGORY, PROMPT, REFERENCE
-from jsonl_lint.converter.limits import within_limits
-from jsonl_lint.converter.route import Parcel
+from jsonl_lint.commands.limits import within_limits
+from jsonl_lint.commands.route import Parcel
 from jsonl_lint.core.digests import digest
 from jsonl_lint.core.examples import PLAIN_INPUT, Example, Tally
 from jsonl_lint.core.templates import parse_template

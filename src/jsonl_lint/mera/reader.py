@@ -8,8 +8,8 @@ from typing import NamedTuple
 from jsonl_lint.checks import shape
 from jsonl_lint.checks.outcomes import Checker
 from jsonl_lint.checks.suite import chosen
-from jsonl_lint.converter.origins import Origin, Part, Reading
-from jsonl_lint.converter.plan import Plan
+from jsonl_lint.commands.origins import Origin, Part, Reading
+from jsonl_lint.commands.plan import Plan
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.records import Source
 from jsonl_lint.core.rulebook import facts, rules

@@ -9,11 +9,11 @@ from functools import partial
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
-from jsonl_lint.converter.opening import open_origin
-from jsonl_lint.converter.origins import Origin
-from jsonl_lint.converter.pipeline import Pipeline
-from jsonl_lint.converter.plan import Plan
-from jsonl_lint.converter.route import Parcel
+from jsonl_lint.commands.opening import open_origin
+from jsonl_lint.commands.origins import Origin
+from jsonl_lint.commands.pipeline import Pipeline
+from jsonl_lint.commands.plan import Plan
+from jsonl_lint.commands.route import Parcel
 from jsonl_lint.core.digests import digests, in_order, repeated
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import PLAIN_INPUT, PLAIN_TEMPLATE, Example

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle
 from typing import NamedTuple
 
-from jsonl_lint.converter.origins import Origin
-from jsonl_lint.converter.route import Parcel
+from jsonl_lint.commands.origins import Origin
+from jsonl_lint.commands.route import Parcel
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import PLAIN_INPUT, PLAIN_TEMPLATE, Example
 from jsonl_lint.core.findings import Finding, Place

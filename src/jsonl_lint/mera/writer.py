@@ -9,9 +9,9 @@ from pathlib import Path
 
 from jsonl_lint.checks.engine import Inspection
 from jsonl_lint.checks.outcomes import Policy
-from jsonl_lint.converter.origins import Origin
-from jsonl_lint.converter.pipeline import Pipeline
-from jsonl_lint.converter.plan import Conversion, Plan
+from jsonl_lint.commands.origins import Origin
+from jsonl_lint.commands.pipeline import Pipeline
+from jsonl_lint.commands.plan import Conversion, Plan
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import PLAIN_TEMPLATE, Example, Tally
 from jsonl_lint.core.records import Record, Source

@@ -9,9 +9,9 @@ from jsonl_lint.core.wording import command, counted, listing, quote
 from jsonl_lint.reporters.terminal import Terminal
 
 if TYPE_CHECKING:
-    from jsonl_lint.converter import Conversion
-    from jsonl_lint.docs import Docs
-    from jsonl_lint.uploader import Upload
+    from jsonl_lint.commands.convert import Conversion
+    from jsonl_lint.commands.docs import Docs
+    from jsonl_lint.commands.upload import Upload
 
 
 def _headline(terminal: Terminal, ok: bool, subject: str, *rest: tuple[str, str]) -> None:

@@ -8,11 +8,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from jsonl_lint.converter.opening import open_origin
-from jsonl_lint.converter.origins import Origin
-from jsonl_lint.converter.pipeline import Pipeline
-from jsonl_lint.converter.plan import Conversion, Plan
-from jsonl_lint.converter.route import Parcel, no_refusals
+from jsonl_lint.commands.opening import open_origin
+from jsonl_lint.commands.origins import Origin
+from jsonl_lint.commands.pipeline import Pipeline
+from jsonl_lint.commands.plan import Conversion, Plan
+from jsonl_lint.commands.route import Parcel, no_refusals
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.masking import find_secrets
 from jsonl_lint.core.records import Record

@@ -10,10 +10,10 @@ from jsonl_lint.bedrock.inspection import bedrock_checker, empty_file, given_by_
 from jsonl_lint.bedrock.jobs import Job, plan_job
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Policy
-from jsonl_lint.converter.opening import open_origin
-from jsonl_lint.converter.origins import Origin, Reading
-from jsonl_lint.converter.plan import Conversion, Plan
-from jsonl_lint.converter.route import Parcel, Passage, Refusals, Route, no_refusals
+from jsonl_lint.commands.opening import open_origin
+from jsonl_lint.commands.origins import Origin, Reading
+from jsonl_lint.commands.plan import Conversion, Plan
+from jsonl_lint.commands.route import Parcel, Passage, Refusals, Route, no_refusals
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Tally
 from jsonl_lint.core.findings import Finding

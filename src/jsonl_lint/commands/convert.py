@@ -8,10 +8,10 @@ from typing import IO, cast
 
 from jsonl_lint.bedrock.records import KEYS, RESPONSES, Answers
 from jsonl_lint.checks.engine import Progress
-from jsonl_lint.converter.opening import open_origin
-from jsonl_lint.converter.origins import Origin
-from jsonl_lint.converter.plan import Conversion, Plan
-from jsonl_lint.converter.to_flat import existing_parts, write_flat
+from jsonl_lint.commands.opening import open_origin
+from jsonl_lint.commands.origins import Origin
+from jsonl_lint.commands.plan import Conversion, Plan
+from jsonl_lint.commands.to_flat import existing_parts, write_flat
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Names, Pairs, Settings, SourceOptions, choose

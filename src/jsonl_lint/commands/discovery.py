@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import cast
 
-from jsonl_lint.configuration import Configuration
+from jsonl_lint.commands.configuration import Configuration
+from jsonl_lint.commands.targets import MeraFolder, RecordsFile, Target, file_target
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.wording import listing
 from jsonl_lint.files.s3 import SCHEME
 from jsonl_lint.files.storage import STDIN_NAME, Readable, Stored, StrPath, plain_errors
-from jsonl_lint.linter.targets import MeraFolder, RecordsFile, Target, file_target
 
 
 def find_targets(
@@ -44,7 +44,7 @@ def find_targets(
 
 def _is_passed_over(path: Path, configuration: Configuration) -> bool:
     """Whether a search would leave the file out: a hook names every test.json, MERA's or not."""
-    from jsonl_lint.linter.search import is_dataset
+    from jsonl_lint.commands.search import is_dataset
 
     is_named_so = path.name in facts("mera")["files"].values() and path.is_file()
     is_stranger = is_named_so and not is_dataset(
@@ -55,11 +55,11 @@ def _is_passed_over(path: Path, configuration: Configuration) -> bool:
 
 def _targets(path: StrPath, configuration: Configuration) -> Iterator[Target]:
     if isinstance(path, str) and path.startswith(SCHEME):
-        from jsonl_lint.linter.remote import remote_targets
+        from jsonl_lint.commands.remote import remote_targets
 
         yield from remote_targets(path)
     elif Path(path).is_dir():
-        from jsonl_lint.linter.search import search
+        from jsonl_lint.commands.search import search
 
         for found in search(Path(path), configuration.excludes):
             yield MeraFolder.holding(found) if found.is_dir() else RecordsFile(Stored(found))

@@ -10,6 +10,8 @@ from typing import IO
 
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Policy
+from jsonl_lint.commands.check import plan_checks
+from jsonl_lint.commands.targets import Drafts
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import Edit
 from jsonl_lint.core.report import Report
@@ -21,8 +23,6 @@ from jsonl_lint.files.json.spans import without_overlaps
 from jsonl_lint.files.s3 import SCHEME
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.storage import Readable, Stored, plain_errors
-from jsonl_lint.linter import plan_checks
-from jsonl_lint.linter.targets import Drafts
 
 _MAX_PASSES = 10
 

@@ -43,7 +43,7 @@ class RecordsFile(NamedTuple):
     def inspect(self, settings: Settings, policy: Policy, progress: Progress | None, drafts: Drafts) -> Inspection:
         if self.is_jsonl and not any(settings.source):
             return inspect_bedrock(drafts.get(self.name, self.stored), settings, policy, progress)
-        from jsonl_lint.converter.pipeline import rehearse
+        from jsonl_lint.commands.pipeline import rehearse
 
         return rehearse(self.stored, settings, progress)
 

@@ -6,8 +6,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from jsonl_lint.bedrock import records as bedrock
 from jsonl_lint.checks.outcomes import Checker, Outcome, Policy
-from jsonl_lint.converter.origins import Reading
-from jsonl_lint.converter.plan import Plan
+from jsonl_lint.commands.origins import Reading
+from jsonl_lint.commands.plan import Plan
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Example, FlatExamples, Tally
 from jsonl_lint.core.findings import Finding, Place

@@ -13,12 +13,12 @@ from typing import IO, NamedTuple
 
 from jsonl_lint.bedrock.inspection import task_note
 from jsonl_lint.bedrock.records import CATEGORY, KEYS, REFERENCE, RESPONSES, to_conversation
-from jsonl_lint.converter.limits import within_limits
-from jsonl_lint.converter.origins import Origin
-from jsonl_lint.converter.pipeline import Pipeline
-from jsonl_lint.converter.plan import Conversion, Plan
-from jsonl_lint.converter.route import Parcel
-from jsonl_lint.converter.sampling import choose_sample
+from jsonl_lint.commands.limits import within_limits
+from jsonl_lint.commands.origins import Origin
+from jsonl_lint.commands.pipeline import Pipeline
+from jsonl_lint.commands.plan import Conversion, Plan
+from jsonl_lint.commands.route import Parcel
+from jsonl_lint.commands.sampling import choose_sample
 from jsonl_lint.core.digests import digests
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Example

@@ -9,8 +9,8 @@ from jsonl_lint.bedrock.mistakes import common_keys, is_mera, is_no_dataset
 from jsonl_lint.checks import shape
 from jsonl_lint.checks.outcomes import Checker
 from jsonl_lint.checks.suite import chosen
-from jsonl_lint.converter.origins import Origin, Part, Reading
-from jsonl_lint.converter.plan import Plan
+from jsonl_lint.commands.origins import Origin, Part, Reading
+from jsonl_lint.commands.plan import Plan
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import Unreadable
 from jsonl_lint.core.records import DOCUMENT, Record, Source

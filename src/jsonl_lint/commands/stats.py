@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from jsonl_lint.bedrock.jobs import Job
 from jsonl_lint.checks.engine import Progress
-from jsonl_lint.converter.opening import open_origin
-from jsonl_lint.converter.pipeline import Pipeline
-from jsonl_lint.converter.plan import Plan
-from jsonl_lint.converter.route import Parcel, no_refusals
+from jsonl_lint.commands.opening import open_origin
+from jsonl_lint.commands.pipeline import Pipeline
+from jsonl_lint.commands.plan import Plan
+from jsonl_lint.commands.route import Parcel, no_refusals
 from jsonl_lint.core.digests import digest
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.masking import mask_text

@@ -9,7 +9,7 @@ from jsonl_lint.bedrock.inspection import inspect_bedrock
 from jsonl_lint.bedrock.jobs import CUSTOM_METRIC, Job, plan_job
 from jsonl_lint.checks.engine import Progress
 from jsonl_lint.checks.outcomes import Policy
-from jsonl_lint.configuration import load_configuration
+from jsonl_lint.commands.configuration import load_configuration
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.rulebook import facts

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 
 from jsonl_lint.checks.engine import Progress
 from jsonl_lint.checks.outcomes import Policy
-from jsonl_lint.configuration import load_configuration
+from jsonl_lint.commands.configuration import load_configuration
+from jsonl_lint.commands.discovery import find_targets
+from jsonl_lint.commands.targets import Target
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.settings import Names, Pairs, Settings
 from jsonl_lint.files.storage import Readable, plain_errors
-from jsonl_lint.linter.discovery import find_targets
-from jsonl_lint.linter.targets import Target
 
 
 def check(

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Policy
+from jsonl_lint.commands.targets import Drafts, MeraFolder, Target, file_target
 from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.files.s3 import S3, Address
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.layouts.sources import is_table
-from jsonl_lint.linter.targets import Drafts, MeraFolder, Target, file_target
 from jsonl_lint.mera.folder import BUILT_METADATA, RAW_FILES, SHOTS, TEST
 
 _DOCUMENTS = (*RAW_FILES, BUILT_METADATA)
