@@ -161,11 +161,11 @@ def _print_report(report: "Report", form: Format, show_all: bool, again: list[st
     stream = sys.stderr if to_stderr else sys.stdout
     sys.stdout.flush()
     if form in ("github", "sarif"):
-        from jsonl_lint.reporters import ci
+        from jsonl_lint.cli.reports import ci
 
         stream.writelines({"github": ci.github, "sarif": ci.sarif}[form](report))
     elif form != "table":
-        from jsonl_lint.reporters import plain
+        from jsonl_lint.cli.reports import plain
 
         stream.writelines({"concise": plain.concise, "json": plain.json_report}[form](report))
     stream.flush()
@@ -177,12 +177,12 @@ def _print_report(report: "Report", form: Format, show_all: bool, again: list[st
         )
     if form not in ("table", "concise"):
         return
-    from jsonl_lint.reporters.terminal import Terminal
-    from jsonl_lint.reporters.verdict import print_verdict
+    from jsonl_lint.cli.reports.terminal import Terminal
+    from jsonl_lint.cli.reports.verdict import print_verdict
 
     terminal = Terminal(stderr=to_stderr or form != "table")
     if form == "table" and report.by_rule:
-        from jsonl_lint.reporters.table import print_tables
+        from jsonl_lint.cli.reports.table import print_tables
 
         print_tables(terminal, report, uncapped=("error", "warning") if show_all else ())
     print_verdict(terminal, report, again)

@@ -83,9 +83,9 @@ def convert(
     ignore: Ignore = None,
 ) -> None:
     """Convert a dataset to Bedrock JSONL, MERA, the Hub or a workbook."""
+    from jsonl_lint.cli.reports.terminal import Terminal
+    from jsonl_lint.cli.reports.verdict import print_conversion
     from jsonl_lint.commands import convert as converter
-    from jsonl_lint.reporters.terminal import Terminal
-    from jsonl_lint.reporters.verdict import print_conversion
 
     with running() as run:
         with progress_bar() as progress:
@@ -122,7 +122,7 @@ def convert(
         sys.stdout.flush()
         terminal = Terminal(stderr=destination == "-")
         if conversion.report.by_rule:
-            from jsonl_lint.reporters.table import print_tables
+            from jsonl_lint.cli.reports.table import print_tables
 
             # Every record that was left out is listed.
             uncapped = ["error"] if conversion.skipped else []

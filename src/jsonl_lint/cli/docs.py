@@ -21,10 +21,10 @@ def docs(
     ] = None,
 ) -> None:
     """Build a MERA folder's dataset_meta.json, README.md and README_ru.md."""
+    from jsonl_lint.cli.reports.table import print_tables
+    from jsonl_lint.cli.reports.terminal import Terminal
+    from jsonl_lint.cli.reports.verdict import print_docs
     from jsonl_lint.commands.docs import build_docs
-    from jsonl_lint.reporters.table import print_tables
-    from jsonl_lint.reporters.terminal import Terminal
-    from jsonl_lint.reporters.verdict import print_docs
 
     with running() as run:
         with progress_bar() as progress:

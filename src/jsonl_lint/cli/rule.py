@@ -15,9 +15,9 @@ def rule(
     ] = None,
 ) -> None:
     """List the rules, or explain one with examples."""
+    from jsonl_lint.cli.reports.pages import print_page, print_rules
+    from jsonl_lint.cli.reports.terminal import Terminal
     from jsonl_lint.core.settings import known_rule
-    from jsonl_lint.reporters.pages import print_page, print_rules
-    from jsonl_lint.reporters.terminal import Terminal
 
     with running():
         if rule_id is None:

@@ -45,7 +45,7 @@ def _abandon_stdout() -> None:
 
 
 def _complain(message: str, hint: str) -> int:
-    from jsonl_lint.reporters.terminal import Terminal
+    from jsonl_lint.cli.reports.terminal import Terminal
 
     terminal = Terminal(stderr=True)
     terminal.say_unbroken(("error: ", "bold error"), (message, ""))
@@ -75,7 +75,7 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
         def advance(name: str, done: int, total: int) -> None:
             nonlocal update
             if update is None and time.monotonic() - started > _QUIET_SECONDS:
-                from jsonl_lint.reporters.progress import shown_progress
+                from jsonl_lint.cli.reports.progress import shown_progress
 
                 update = stack.enter_context(shown_progress())
             if update:
@@ -88,7 +88,7 @@ def print_diff_line(line: bytes) -> None:
     if not sys.stdout.isatty():
         sys.stdout.buffer.write(line)
         return
-    from jsonl_lint.reporters.terminal import shared_terminal
+    from jsonl_lint.cli.reports.terminal import shared_terminal
 
     styles = {b"-": "error", b"+": "good", b"@": "hint"}
     shared_terminal().say_unbroken((line.rstrip(b"\r\n").decode(errors="backslashreplace"), styles.get(line[:1], "")))

@@ -19,9 +19,9 @@ def stats(
     """Show a dataset's categories, labels, prompt lengths and baseline score."""
     import json
 
+    from jsonl_lint.cli.reports.charts import print_stats
+    from jsonl_lint.cli.reports.terminal import Terminal
     from jsonl_lint.commands import stats as statistics
-    from jsonl_lint.reporters.charts import print_stats
-    from jsonl_lint.reporters.terminal import Terminal
 
     with running():
         with progress_bar() as progress:

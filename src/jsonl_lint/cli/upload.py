@@ -26,10 +26,10 @@ def upload(
     """Check a file, upload it to S3, and print its part of a CreateEvaluationJob request."""
     import json
 
+    from jsonl_lint.cli.reports.table import print_tables
+    from jsonl_lint.cli.reports.terminal import Terminal
+    from jsonl_lint.cli.reports.verdict import print_upload
     from jsonl_lint.commands import upload as uploader
-    from jsonl_lint.reporters.table import print_tables
-    from jsonl_lint.reporters.terminal import Terminal
-    from jsonl_lint.reporters.verdict import print_upload
 
     with running() as run:
         with progress_bar() as progress:

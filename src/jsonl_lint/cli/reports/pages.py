@@ -4,8 +4,8 @@ import re
 from itertools import groupby
 from operator import attrgetter
 
+from jsonl_lint.cli.reports.terminal import Terminal
 from jsonl_lint.core.rulebook import Rule, rules
-from jsonl_lint.reporters.terminal import Terminal
 
 _FAMILY_TITLES = {"json": "File and JSON", "mera": "MERA questions", "mera-docs": "MERA documentation"}
 _PROSE_WIDTH = 100

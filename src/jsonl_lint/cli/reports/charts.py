@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from jsonl_lint.cli.reports.terminal import Terminal
 from jsonl_lint.commands.stats import Stats
 from jsonl_lint.core.wording import counted, quote
-from jsonl_lint.reporters.terminal import Terminal
 
 _ROWS = 12
 _LABEL_WIDTH = 24

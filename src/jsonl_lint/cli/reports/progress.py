@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
-from jsonl_lint.reporters.terminal import Terminal
+from jsonl_lint.cli.reports.terminal import Terminal
 
 
 @contextmanager

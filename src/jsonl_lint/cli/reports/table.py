@@ -9,12 +9,12 @@ from rich.cells import cell_len
 from rich.table import Table
 from rich.text import Text
 
+from jsonl_lint.cli.reports.terminal import Terminal
 from jsonl_lint.core.findings import Diagnostic, Excerpt
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.rulebook import rules
 from jsonl_lint.core.spool import Spool
 from jsonl_lint.core.wording import counted
-from jsonl_lint.reporters.terminal import Terminal
 
 _ROWS_PER_RULE = 4
 _NAMED_PLACES = 6

@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from jsonl_lint.cli.reports.terminal import Terminal
 from jsonl_lint.core.report import Checked, Report
 from jsonl_lint.core.wording import command, counted, listing, quote
-from jsonl_lint.reporters.terminal import Terminal
 
 if TYPE_CHECKING:
     from jsonl_lint.commands.convert import Conversion

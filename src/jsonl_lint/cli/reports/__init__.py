@@ -1,0 +1,1 @@
+"""Reports, summaries and charts as text."""
