@@ -12,7 +12,7 @@ import pytest
 from support import ROOT, document, read, sample_folder, workbook, write
 
 import jsonl_lint
-from jsonl_lint.core.rulebook import rules
+from jsonl_lint.core.rulebook import RULES
 
 BLOCK = re.compile(r'(?ms)^```\w+ title="([^"]+)"\n(.*?)^```$')
 
@@ -74,7 +74,7 @@ def contents():
     return {str(path): read(path).rstrip("\n") for path in Path().rglob("*.*") if ".json" in path.suffix}
 
 
-@pytest.mark.parametrize("rule", rules().values(), ids=rules())
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 def test_examples(rule, monkeypatch, tmp_path):
     page = rule.page()
     if "$ git" in page and not shutil.which("git"):
@@ -100,4 +100,4 @@ def test_examples(rule, monkeypatch, tmp_path):
 
 
 def test_every_page_belongs_to_a_rule():
-    assert {page.stem for page in (ROOT / "rules").glob("*/[a-z]*.md")} == set(rules())
+    assert {page.stem for page in (ROOT / "rules").glob("*/[a-z]*.md")} == set(RULES)

@@ -7,11 +7,11 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from jsonl_lint.commands.check import check as check
-    from jsonl_lint.commands.convert import Conversion as Conversion
     from jsonl_lint.commands.convert import convert as convert
     from jsonl_lint.commands.docs import Docs as Docs
     from jsonl_lint.commands.docs import build_docs as build_docs
     from jsonl_lint.commands.fix import fix as fix
+    from jsonl_lint.commands.plan import Conversion as Conversion
     from jsonl_lint.commands.stats import Stats as Stats
     from jsonl_lint.commands.stats import stats as stats
     from jsonl_lint.commands.upload import Upload as Upload

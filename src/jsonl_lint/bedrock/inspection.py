@@ -9,17 +9,17 @@ from jsonl_lint.checks import characters, content, encoding, labels, references,
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Checker, Policy
 from jsonl_lint.checks.suite import chosen
+from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.report import Checked
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.files.head import SAMPLE_RECORDS, Opened
 from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.storage import Stored
 
-QUALITY = (repeats.CHECKS, content.CHECKS, characters.CHECKS, encoding.CHECKS, labels.CHECKS)
-_SUITES = (shape.CHECKS, references.CHECKS, quotas.CHECKS, responses.CHECKS, *QUALITY)
+QUALITY_SUITES = (repeats.CHECKS, content.CHECKS, characters.CHECKS, encoding.CHECKS, labels.CHECKS)
+_SUITES = (shape.CHECKS, references.CHECKS, quotas.CHECKS, responses.CHECKS, *QUALITY_SUITES)
 
 
 def bedrock_checker(job: Job, rules: Collection[str]) -> Checker:
@@ -61,7 +61,7 @@ def given_by_mistake(opened: Opened, job: Job) -> Iterator[Finding]:
 
 
 def wrong_extension(file: str) -> Iterator[Finding]:
-    extension = facts("bedrock")["extension"]
+    extension = BEDROCK.extension
     if not file.lower().endswith(extension):
         message = f"the name does not end in {extension}, which Bedrock requires"
         yield Finding(Place(file), message, "Rename the file.", rule="wrong-extension")
@@ -77,6 +77,6 @@ def empty_file(file: str) -> Finding:
 
 
 def task_note(job: Job) -> str | None:
-    if not job.facts.get("uses-task"):
+    if not job.facts.uses_task:
         return f"A {job.kind} job has no task, so --task requires no reference." if job.task else None
     return None if job.task else "Task rules were not applied: name the task with --task."

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.bedrock import BEDROCK, BEDROCK_SHAPES, JobKind
 from jsonl_lint.core.records import Record
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Settings
-from jsonl_lint.core.shapes import NUMBERS, Shape, meant_key, shape
+from jsonl_lint.core.shapes import NUMBERS, Shape, meant_key
 from jsonl_lint.core.wording import folded, listing, quote, suggestion
 
 T = TypeVar("T")
@@ -34,13 +34,12 @@ class Job(NamedTuple):
     habits: Habits
 
     @property
-    def facts(self) -> dict[str, Any]:
-        entry: dict[str, Any] = facts("bedrock")["jobs"][self.kind]
-        return entry
+    def facts(self) -> JobKind:
+        return BEDROCK.jobs[self.kind]
 
     @property
     def shape(self) -> Shape:
-        return shape("bedrock", self.facts["shape"])
+        return BEDROCK_SHAPES[self.facts.shape]
 
     @property
     def has_labels(self) -> bool:
@@ -48,14 +47,14 @@ class Job(NamedTuple):
 
     @property
     def reference_needed_by(self) -> str | None:
-        if self.facts.get("uses-task") and task_has(self.task, "needs-reference"):
+        if self.facts.uses_task and task_has(self.task, "needs_reference"):
             return f"the {self.task} task"
-        needy = [metric for metric in self.metrics if metric in self.facts.get("reference-metrics", ())]
+        needy = [metric for metric in self.metrics if metric in self.facts.reference_metrics]
         return f"the {needy[0]} metric" if needy else None
 
 
 def task_has(task: str | None, trait: str) -> bool:
-    return task is not None and facts("bedrock")["tasks"][task].get(trait, False)
+    return task is not None and getattr(BEDROCK.tasks[task], trait)
 
 
 def plan_job(settings: Settings, sample: Sequence[Record]) -> Job:
@@ -66,7 +65,7 @@ def plan_job(settings: Settings, sample: Sequence[Record]) -> Job:
 
 def _infer(habits: Habits, metrics: Iterable[str]) -> str:
     def wanted(kind: str) -> set[str]:
-        return set(map(_plain, metrics)) & set(map(_plain, facts("bedrock")["jobs"][kind]["metrics"]))
+        return set(map(_plain, metrics)) & set(map(_plain, BEDROCK.jobs[kind].metrics))
 
     if habits.conversations:
         return habits.output or ("retrieve" if wanted("retrieve") - {CUSTOM_METRIC} else "retrieve-generate")
@@ -80,11 +79,11 @@ def _plain(metric: str) -> str:
 
 
 def _metrics(settings: Settings, kind: str) -> tuple[str, ...]:
-    job = facts("bedrock")["jobs"][kind]
-    if "metrics" not in job:
+    job = BEDROCK.jobs[kind]
+    if not job.metrics:
         return settings.metrics
-    by_task = settings.task and job.get("uses-task")
-    offered = {_plain(name): name for name in (facts("bedrock")["tasks"][settings.task] if by_task else job)["metrics"]}
+    by_task = settings.task and job.uses_task
+    offered = {_plain(name): name for name in (BEDROCK.tasks[str(settings.task)] if by_task else job).metrics}
     for metric in settings.metrics:
         if _plain(metric) not in offered:
             owner = f"the {settings.task} task" if by_task else f"the {kind} job"
@@ -118,7 +117,7 @@ def _habits(sample: Sequence[Record]) -> Habits:
 
 def _lists_under(key: str, shape_name: str, sample: Sequence[Record]) -> list[list[Any]]:
     """One list for each record that has `key`, however it is spelled and whatever it holds."""
-    expected = shape("bedrock", shape_name)
+    expected = BEDROCK_SHAPES[shape_name]
     spellings = [written for written in set().union(*sample) if meant_key(written, expected) == key]
     values = [record[written] for written in sorted(spellings) for record in sample if written in record]
     return [value if type(value) is list else [] for value in values]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from jsonl_lint.bedrock.jobs import Job
+from jsonl_lint.core.facts.bedrock import BEDROCK, BEDROCK_SHAPES
 from jsonl_lint.core.records import Record
-from jsonl_lint.core.rulebook import facts
-from jsonl_lint.core.shapes import meant_key, shape
+from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.core.wording import command, quote
 from jsonl_lint.layouts.names import matching_layouts
 
@@ -34,7 +34,7 @@ def is_no_dataset(keys: Sequence[str], sample: Sequence[Record]) -> bool:
 
 def other_format(file: str, sample: Sequence[Record], job: Job) -> Mistake | None:
     keys = common_keys(sample)
-    meant = {meant_key(key, shape("bedrock", "record")) for key in keys}
+    meant = {meant_key(key, BEDROCK_SHAPES["record"]) for key in keys}
     if job.habits.conversations:
         return _tell_tale(common_keys(_first_turns(sample)), first_only=True) or _unsuited(job)
     if mistake := _tell_tale(keys, first_only="prompt" in meant):
@@ -62,21 +62,21 @@ def _first_turns(sample: Sequence[Record]) -> list[Record]:
 
 def _tell_tale(keys: Sequence[str], first_only: bool) -> Mistake | None:
     """Results share keys with datasets, so they are named even beside a prompt."""
-    for entry in facts("bedrock")["mistakes"][: 1 if first_only else None]:
-        if set(entry["keys"]) <= set(keys):
-            return Mistake(f"the file holds {entry['name']}", entry["hint"])
+    for entry in BEDROCK.mistakes[: 1 if first_only else None]:
+        if entry.keys <= set(keys):
+            return Mistake(f"the file holds {entry.name}", entry.hint)
     return None
 
 
 def _unsuited(job: Job) -> Mistake | None:
-    habits, wants_turns = job.habits, "max-turns" in job.facts
+    habits, wants_turns = job.habits, job.facts.is_rag
     if habits.conversations and not wants_turns:
         content, kinds = "RAG conversations", habits.output or "retrieve or --job retrieve-generate"
     elif wants_turns and not habits.conversations:
         content, kinds = "flat records with no conversationTurns", "automatic, human or judge"
     elif habits.output not in (None, job.kind):
         content, kinds = f"the output of a {habits.output} system", str(habits.output)
-    elif habits.responses and "max-responses" not in job.facts:
+    elif habits.responses and not job.facts.max_responses:
         content, kinds = "model responses", "judge or --job human"
     else:
         return None

@@ -6,8 +6,8 @@ from operator import is_, itemgetter
 from typing import Literal
 
 from jsonl_lint.core.examples import Example, FlatExamples
+from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.records import Batch, Record
-from jsonl_lint.core.rulebook import facts
 
 Answers = Literal["first", "join"]
 
@@ -22,7 +22,7 @@ def to_examples(batch: Batch) -> list[Example]:
 
 
 def flattened(examples: Sequence[Example], answers: Answers | None) -> FlatExamples:
-    return FlatExamples.of(examples, facts("bedrock")["answer-separator"].join if answers == "join" else itemgetter(0))
+    return FlatExamples.of(examples, BEDROCK.answer_separator.join if answers == "join" else itemgetter(0))
 
 
 def to_records(examples: FlatExamples, keep: Sequence[str]) -> list[Record]:

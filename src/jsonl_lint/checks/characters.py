@@ -9,8 +9,8 @@ from string import ascii_letters
 
 from jsonl_lint.checks.encoding import is_garbled
 from jsonl_lint.checks.suite import Purpose, Suite
+from jsonl_lint.core.facts.quality import QUALITY
 from jsonl_lint.core.findings import Finding, Fix
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import counted, quote
 
@@ -46,7 +46,7 @@ _CONTROL_NAMES = {
 @cache
 def _latex_patterns() -> list[str]:
     """For each control character, the commands that it may be the start of."""
-    commands = facts("quality")["invisible-character"]["latex-commands"]
+    commands = QUALITY.invisible_character.latex_commands
     return [
         f"{char}(?:{'|'.join(name[1:] for name in commands if name[0] == letter)})(?![A-Za-z])"
         for letter, char in _ESCAPED_CONTROLS.items()
@@ -156,16 +156,14 @@ def _intruders(word: re.Match[str], text: str) -> str:
         "[а-яё]{3}", text[max(word.start() - 100, 0) : word.end() + 100]
     ):
         return ""
-    alike = facts("quality")["mixed-alphabet"]
+    alike = QUALITY.mixed_alphabet
     # An option and its placeholder, set apart by letter case; or a symbol and its subscript.
     if re.fullmatch("[a-z]+[Ѐ-ЯҐ]+|[Ѐ-ЯҐ]{2,}[a-z]+", word[0]) or (
-        word[0][0].isascii() and word[0][1:] in alike["subscripts"]
+        word[0][0].isascii() and word[0][1:] in alike.subscripts
     ):
         return ""
     latin, cyrillic = re.sub("[^A-Za-z]", "", word[0]), re.sub("[A-Za-z]", "", word[0])
     candidates = [
-        letters
-        for letters, known in ((latin, alike["latin"]), (cyrillic, alike["cyrillic"]))
-        if set(letters) <= set(known)
+        letters for letters, known in ((latin, alike.latin), (cyrillic, alike.cyrillic)) if set(letters) <= set(known)
     ]
     return min(candidates, key=len, default="")

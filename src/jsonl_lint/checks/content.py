@@ -6,9 +6,9 @@ from itertools import islice
 
 from jsonl_lint.checks.encoding import is_garbled
 from jsonl_lint.checks.suite import Purpose, Suite
+from jsonl_lint.core.facts.quality import QUALITY
 from jsonl_lint.core.findings import Finding, Fix
 from jsonl_lint.core.masking import TOKEN, TOKEN_CHARACTERS, find_secrets
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import quote
 
@@ -21,7 +21,7 @@ _INDENTED_CODE = re.compile(r" {4}|\t| {2}.*(?:[=(;{]|\breturn\b)")
 
 @CHECKS.each_batch
 def placeholder_text(view: View[Purpose]) -> Iterator[Finding]:
-    placeholders = set(facts("quality")["placeholder-text"]["values"])
+    placeholders = set(QUALITY.placeholder_text.values)
     longest = max(map(len, placeholders))
     for column in view.texts():
         # Looking a text up reads all of it, so a column of long ones is passed over.
@@ -81,7 +81,7 @@ def answer_in_prompt(view: View[Purpose]) -> Iterator[Finding]:
     # A classification prompt lists its labels on purpose.
     if view.context.has_labels:
         return
-    shortest = facts("quality")["answer-in-prompt"]["min-length"]
+    shortest = QUALITY.answer_in_prompt.min_length
     references = view.texts_by_record("reference")
     for column in view.texts("prompt"):
         for row, (number, prompt) in enumerate(zip(column.numbers(), column.values, strict=True)):

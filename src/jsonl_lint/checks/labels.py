@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from jsonl_lint.checks.suite import Purpose, Suite
 from jsonl_lint.core.digests import digests
+from jsonl_lint.core.facts.quality import QUALITY
 from jsonl_lint.core.findings import Finding, Fix, Place
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import counted, quote
 
@@ -29,7 +29,7 @@ class Labels(NamedTuple):
 
 
 def labels(view: View[Purpose]) -> list[Labels] | None:
-    longest = facts("quality")["labels"]["max-length"]
+    longest = QUALITY.labels.max_length
     notes = []
     for field, values, _ in view.slots:
         is_answer = field.role == "reference" and view.context.has_labels
@@ -48,7 +48,7 @@ def labels(view: View[Purpose]) -> list[Labels] | None:
 
 def _totals(batches: Iterable[list[Labels]]) -> dict[str, Counter[str]]:
     """For each field, how often each trimmed label is used."""
-    most = facts("quality")["labels"]["max-distinct"]
+    most = QUALITY.labels.max_distinct
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for note in (note for batch in batches for note in batch):
         total = totals[note.field]
@@ -98,24 +98,24 @@ def answer_labels(view: View[Purpose]) -> tuple[str, "array[int]", tuple[str, in
 
 @CHECKS.across(answer_labels, rules=("label-imbalance", "free-text-labels"))
 def label_spread(batches: Iterable[tuple[str, "array[int]", tuple[str, int]]], purpose: Purpose) -> Iterator[Finding]:
-    limits = facts("quality")
+    limits = QUALITY
     counts: Counter[int] = Counter()
     names: dict[int, str] = {}
     file = ""
     for name, values, (label, code) in batches:
         file = file or name
-        if len(counts) < limits["labels"]["max-distinct"]:
+        if len(counts) < limits.labels.max_distinct:
             counts.update(values)
             names[code] = label
     total = counts.total()
-    if total < limits["label-spread"]["min-records"]:
+    if total < limits.label_spread.min_records:
         return
     ((top, count),) = counts.most_common(1)
     chance = 1 / max(len(counts), 2)
-    if len(counts) >= total * limits["label-spread"]["free-text-share"]:
+    if len(counts) >= total * limits.label_spread.free_text_share:
         message = f"{len(counts):,} of {total:,} references differ, which class labels would not"
         yield Finding(Place(file), message, "Use a small set of labels, or another --task.", rule="free-text-labels")
-    elif (count / total - chance) / (1 - chance) > limits["label-spread"]["max-advantage"]:
+    elif (count / total - chance) / (1 - chance) > limits.label_spread.max_advantage:
         message = (
             f"always answering {quote(names.get(top, ''))} scores {count / total:.0%}, where chance gives {chance:.0%}"
         )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from jsonl_lint.checks.suite import Check
 from jsonl_lint.core.findings import Diagnostic, Edit, Finding, Location, Place, Related
 from jsonl_lint.core.records import DOCUMENT, Batch, Chunk
-from jsonl_lint.core.rulebook import rules
+from jsonl_lint.core.rulebook import RULES
 from jsonl_lint.core.shapes import Shape
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import visible
@@ -103,7 +103,7 @@ def diagnostic_of(finding: Finding, location: Location, fixable: bool, related_l
         message += where + ("" if other.file == file else f" of {visible(other.file)}")
     line, column, path, cell, excerpt = location
     fix = finding.fix.safety if finding.fix and fixable else None
-    severity = rules()[finding.rule].severity
+    severity = RULES[finding.rule].severity
     return Diagnostic(
         finding.rule, severity, file, line, column, path, cell, message, finding.hint, fix, related, excerpt
     )

@@ -53,10 +53,10 @@ def missing_reference(view: View[Job]) -> Iterator[Finding]:
 @CHECKS.each_batch
 def unreferenced_prompts(view: View[Job]) -> Iterator[Finding]:
     job = view.context
-    if not (job.task and job.facts.get("uses-task")) or job.metrics or job.reference_needed_by:
+    if not (job.task and job.facts.uses_task) or job.metrics or job.reference_needed_by:
         return
     if lacking := view.top.lacking("referenceResponse"):
-        message = f"no reference, which {listing(job.facts['reference-metrics'])} would need"
+        message = f"no reference, which {listing(job.facts.reference_metrics)} would need"
         hint = 'Add "referenceResponse", or say that you measure only toxicity: --metric toxicity.'
         yield Finding(lacking.place(0), message, hint, group=lacking.group())
 

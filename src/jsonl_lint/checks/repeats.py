@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from jsonl_lint.checks.suite import Purpose, Suite
 from jsonl_lint.core.digests import digest, digests, in_order, repeated
+from jsonl_lint.core.facts.quality import QUALITY
 from jsonl_lint.core.findings import Finding, Fix, Place
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.views import View
 
 CHECKS = Suite()
@@ -48,7 +48,7 @@ def _aligned(wanted: Sequence[int], numbers: Sequence[int], texts: list[bytes]) 
 def repeated_prompts(batches: Iterable[Asked], purpose: Purpose) -> Iterator[Finding]:
     files = list(dict.fromkeys(batch.file for batch in batches))
     # A repeated placeholder is one cause, and placeholder-text names it.
-    unfilled = set(digests(map(str.encode, facts("quality")["placeholder-text"]["values"])))
+    unfilled = set(digests(map(str.encode, QUALITY.placeholder_text.values)))
     for file in files:
         yield from _repeats_in(file, batches, unfilled, purpose)
 
@@ -83,7 +83,7 @@ def _repeats_in(file: str, batches: Iterable[Asked], unfilled: set[int], purpose
 
 
 def prompt_texts(view: View[Purpose]) -> list[tuple[Place, int, str]]:
-    length = facts("quality")["near-duplicate"]["compared-characters"]
+    length = QUALITY.near_duplicate.compared_characters
     numbers, questions = view.questions()
     texts = (" ".join(question.replace(b"\xff", b" ").decode().casefold().split()) for question in questions)
     return [
@@ -104,8 +104,8 @@ def near_duplicate(batches: Iterable[list[tuple[Place, int, str]]], purpose: Pur
 
     from rapidfuzz import fuzz, process
 
-    limits = facts("quality")["near-duplicate"]
-    share = limits["min-similarity"] / (200 - limits["min-similarity"])
+    limits = QUALITY.near_duplicate
+    share = limits.min_similarity / (200 - limits.min_similarity)
     seen: set[int] = set()
     # Kept in order of length: only texts of nearly the same length can be similar enough.
     texts: list[str] = []
@@ -113,7 +113,7 @@ def near_duplicate(batches: Iterable[list[tuple[Place, int, str]]], purpose: Pur
     for place, identity, text in (prompt for batch in batches for prompt in batch):
         if identity in seen:
             continue
-        if len(seen) == limits["max-records"]:
+        if len(seen) == limits.max_records:
             message = f"only the first {len(seen):,} different prompts were compared"
             yield Finding(place, message, "Check the rest in parts.")
             return
@@ -122,7 +122,7 @@ def near_duplicate(batches: Iterable[list[tuple[Place, int, str]]], purpose: Pur
             bisect_left(texts, len(text) * share, key=len),
             bisect_right(texts, len(text) / share, key=len),
         )
-        if match := process.extractOne(text, texts[low:high], scorer=fuzz.ratio, score_cutoff=limits["min-similarity"]):
+        if match := process.extractOne(text, texts[low:high], scorer=fuzz.ratio, score_cutoff=limits.min_similarity):
             hint = "Delete one, if they ask the same thing."
             yield Finding(
                 place, f"the prompt is {int(match[1])}% like the one on", hint, related=places[low + match[2]]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.facts.bedrock import BEDROCK
 
 JOB_PANEL = "The Bedrock job"
 
@@ -13,7 +13,7 @@ Task = Annotated[
     typer.Option(
         "--task",
         metavar="TASK",
-        autocompletion=lambda: list(facts("bedrock")["tasks"]),
+        autocompletion=lambda: list(BEDROCK.tasks),
         help="generation, summarization, qa or classification.",
         rich_help_panel=JOB_PANEL,
     ),
@@ -22,7 +22,7 @@ Job = Annotated[
     str | None,
     typer.Option(
         metavar="KIND",
-        autocompletion=lambda: list(facts("bedrock")["jobs"]),
+        autocompletion=lambda: list(BEDROCK.jobs),
         help="automatic, human, judge, retrieve or retrieve-generate. Left out, it is inferred from the records.",
         rich_help_panel=JOB_PANEL,
     ),

@@ -5,13 +5,13 @@ from typing import Annotated
 import typer
 
 from jsonl_lint.cli.running import running
-from jsonl_lint.core.rulebook import rules
+from jsonl_lint.core.rulebook import RULES
 
 
 def rule(
     rule_id: Annotated[
         str | None,
-        typer.Argument(metavar="[ID]", autocompletion=lambda: list(rules()), help="A rule, such as invalid-json."),
+        typer.Argument(metavar="[ID]", autocompletion=lambda: list(RULES), help="A rule, such as invalid-json."),
     ] = None,
 ) -> None:
     """List the rules, or explain one with examples."""
@@ -23,4 +23,4 @@ def rule(
         if rule_id is None:
             print_rules(Terminal())
         else:
-            print_page(Terminal(), rules()[known_rule(rule_id)])
+            print_page(Terminal(), RULES[known_rule(rule_id)])

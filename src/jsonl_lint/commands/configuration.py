@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.settings import Settings, SourceOptions, choose
 from jsonl_lint.core.wording import listing, quote, suggestion
 from jsonl_lint.files.storage import plain_errors
@@ -41,7 +41,7 @@ class Configuration(NamedTuple):
         """For one dataset: the top level, then each override that matches it, then the options given."""
         names = [path] if path else []
         if path and path.is_dir():
-            names.append(path / facts("mera")["files"]["test"])
+            names.append(path / MERA.files.test)
         matching = (values for matches, values in self.overrides if any(map(matches, names)))
         layers = list(map(_as_arguments, (self.values, *matching)))
         # A setting for a team's tables must not change how its JSONL is checked.

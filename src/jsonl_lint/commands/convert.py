@@ -13,7 +13,8 @@ from jsonl_lint.commands.origins import Origin
 from jsonl_lint.commands.plan import Conversion, Plan
 from jsonl_lint.commands.to_flat import existing_parts, write_flat
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.facts.bedrock import BEDROCK
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.settings import Names, Pairs, Settings, SourceOptions, choose
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.storage import Readable, StrPath, plain_errors
@@ -24,7 +25,7 @@ from jsonl_lint.mera.folder import SHOTS, TEST
 
 __all__ = ["Conversion", "convert"]
 
-_EXTENSIONS = {"bedrock": facts("bedrock")["extension"], "xlsx": ".xlsx", "mera": "", "hub": ""}
+_EXTENSIONS = {"bedrock": BEDROCK.extension, "xlsx": ".xlsx", "mera": "", "hub": ""}
 _STDOUT_NAME = "<stdout>"
 _FLAT, _FOLDERS = ("bedrock", "xlsx"), ("mera", "hub")
 
@@ -79,7 +80,7 @@ def convert(
         split=split,
         shots=shots,
         shots_from=None if shots_from is None else Path(shots_from),
-        access=choose("access", access, facts("mera")["access"]) if access else None,
+        access=choose("access", access, MERA.access) if access else None,
         name=name,
         progress=progress,
     )
@@ -135,7 +136,7 @@ def _format_of(destination: Path | IO[bytes], to: str | None) -> str:
 
 
 def _require_consistent(plan: Plan, target: Path | IO[bytes], seeded: bool) -> None:
-    limit = facts("bedrock")["max-records"]
+    limit = BEDROCK.max_records
     is_limited = plan.to == "bedrock" and not plan.split and "too-many-records" in plan.settings.rules
     problems = {
         "--shots and --shots-from exclude each other": plan.shots is not None and plan.shots_from,

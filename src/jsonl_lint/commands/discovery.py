@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import cast
 
+from msgspec.structs import astuple
+
 from jsonl_lint.commands.configuration import Configuration
 from jsonl_lint.commands.targets import MeraFolder, RecordsFile, Target, file_target
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.wording import listing
 from jsonl_lint.files.s3 import SCHEME
 from jsonl_lint.files.storage import STDIN_NAME, Readable, Stored, StrPath, plain_errors
@@ -46,7 +48,7 @@ def _is_passed_over(path: Path, configuration: Configuration) -> bool:
     """Whether a search would leave the file out: a hook names every test.json, MERA's or not."""
     from jsonl_lint.commands.search import is_dataset
 
-    is_named_so = path.name in facts("mera")["files"].values() and path.is_file()
+    is_named_so = path.name in astuple(MERA.files) and path.is_file()
     is_stranger = is_named_so and not is_dataset(
         path.parent, {file.name for file in path.parent.iterdir()}, named=False
     )

@@ -8,9 +8,10 @@ from pathlib import Path
 from jsonl_lint.checks.engine import Progress
 from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.masking import mask
 from jsonl_lint.core.report import Report
-from jsonl_lint.core.rulebook import facts, rules
+from jsonl_lint.core.rulebook import RULES
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.wording import listing
 from jsonl_lint.files.json.output import indented
@@ -22,7 +23,7 @@ from jsonl_lint.mera.folder import BUILT_METADATA, RAW_FILES, Folder, read_docum
 from jsonl_lint.mera.inspection import FolderInspection
 from jsonl_lint.mera.terms import read_terms, templates_folder
 
-_BLOCKING = frozenset(rule.id for rule in rules().values() if rule.severity == "error") | {"unfilled-field"}
+_BLOCKING = frozenset(rule.id for rule in RULES.values() if rule.severity == "error") | {"unfilled-field"}
 
 
 _AGAINST_QUESTIONS = frozenset(("example-in-test", "missing-input"))
@@ -90,15 +91,15 @@ def _render(folder: Path, raw: dict[str, object], computed: Computed, source: Pa
             "the prompts are fragments, which only MERA's own tools can assemble", "List the whole templates."
         )
     terms = read_terms(source)
-    readmes = facts("mera")["readmes"]
-    templates = {language: ReadmeTemplate(source / readme["template"]) for language, readme in readmes.items()}
+    readmes = MERA.readmes
+    templates = {language: ReadmeTemplate(source / readme.template) for language, readme in readmes.items()}
     metadata = built_metadata(
         raw, computed, terms, multimodal=any(template.has_baseline for template in templates.values())
     )
     files = {BUILT_METADATA: indented(metadata)}
     for language, readme in readmes.items():
-        sections = read_document(Stored(folder / readme["raw"])).value
-        files[readme["built"]] = templates[language].fill(metadata, sections, terms, language).encode()
+        sections = read_document(Stored(folder / readme.raw)).value
+        files[readme.built] = templates[language].fill(metadata, sections, terms, language).encode()
     return files
 
 

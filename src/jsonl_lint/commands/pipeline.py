@@ -16,11 +16,11 @@ from jsonl_lint.commands.plan import Conversion, Plan
 from jsonl_lint.commands.route import Parcel, Passage, Refusals, Route, no_refusals
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Tally
+from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES
 from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.report import Checked, Report
-from jsonl_lint.core.rulebook import rules
+from jsonl_lint.core.rulebook import RULES
 from jsonl_lint.core.settings import Settings
-from jsonl_lint.core.shapes import shape
 from jsonl_lint.core.wording import counted
 from jsonl_lint.files.storage import Stored
 
@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 # A record that breaks one of these cannot be read at all, so no option turns them off.
 _ALWAYS = frozenset(
-    rule.id for rule in rules().values() if rule.severity == "error" and rule.family not in ("bedrock", "quality")
+    rule.id for rule in RULES.values() if rule.severity == "error" and rule.family not in ("bedrock", "quality")
 )
 # A source may be one part of its dataset, with one stretch of its ids, so id-gap is among these.
 _NEVER = frozenset(("wrong-extension", "raw-line-separator", "id-gap"))
@@ -65,7 +65,7 @@ class Pipeline:
     @property
     def makes_turns(self) -> bool:
         """Flat records are checked as they are, and become RAG turns only as they are written."""
-        return "max-turns" in self.job.facts and not self.job.habits.conversations
+        return self.job.facts.is_rag and not self.job.habits.conversations
 
     def summary(self, destination: str) -> Conversion:
         return Conversion(
@@ -90,7 +90,7 @@ class Pipeline:
         if reading and reading.is_verbatim:
             checker = checker._replace(checks=())
         elif self.makes_turns or (self._plan.to != "bedrock" and not job.habits.conversations):
-            checker = checker._replace(shape=shape("bedrock", "open-record"))
+            checker = checker._replace(shape=BEDROCK_SHAPES["open-record"])
         return Route(
             replace(self._plan, progress=None),
             self.inspection.policy,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.commands.targets import Drafts, MeraFolder, Target, file_target
-from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.files.s3 import S3, Address
 from jsonl_lint.files.storage import Stored
@@ -70,7 +70,7 @@ class RemoteFolder(NamedTuple):
 
 def remote_targets(text: str) -> Iterator[Target]:
     s3, address = S3(), Address.of(text)
-    extension, name = facts("bedrock")["extension"], address.key.rpartition("/")[2]
+    extension, name = BEDROCK.extension, address.key.rpartition("/")[2]
     if name not in _MERA_FILES and (name.lower().endswith((extension, ".json", ".gz")) or is_table(name)):
         yield RemoteFile(s3, address)
         return

@@ -12,7 +12,7 @@ from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Example, FlatExamples, Tally
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.records import DOCUMENT, UNREADABLE, Batch, Chunk
-from jsonl_lint.core.rulebook import rules
+from jsonl_lint.core.rulebook import RULES
 from jsonl_lint.mera.folder import RECORDS_KEY, as_object
 
 T = TypeVar("T")
@@ -148,4 +148,4 @@ class Route(NamedTuple):
 
 
 def _rejected(findings: Sequence[Finding]) -> set[int | None]:
-    return {finding.place.record for finding in findings if rules()[finding.rule].severity == "error"}
+    return {finding.place.record for finding in findings if RULES[finding.rule].severity == "error"}

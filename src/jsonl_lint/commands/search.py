@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.facts.bedrock import BEDROCK
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.files.storage import plain_errors
 
 _NEVER_DATA = (".git", "node_modules")
@@ -41,11 +42,7 @@ def search(root: Path, excludes: Callable[[Path], bool]) -> Iterator[Path]:
             below = []
             for entry in entries:
                 is_folder = entry.is_dir(follow_symlinks=False)
-                wanted = (
-                    entry.name not in _NEVER_DATA
-                    if is_folder
-                    else entry.name.lower().endswith(facts("bedrock")["extension"])
-                )
+                wanted = entry.name not in _NEVER_DATA if is_folder else entry.name.lower().endswith(BEDROCK.extension)
                 if not wanted or _is_ignored(real / entry.name, is_folder, rules) or excludes(folder / entry.name):
                     continue
                 if is_folder:
@@ -57,14 +54,14 @@ def search(root: Path, excludes: Callable[[Path], bool]) -> Iterator[Path]:
 
 def is_dataset(folder: Path, names: set[str], named: bool) -> bool:
     """Question files count even when git ignores them: they are meant to be ignored."""
-    files = facts("mera")["files"]
-    if not names.isdisjoint((files["raw-metadata"], *(readme["raw"] for readme in facts("mera")["readmes"].values()))):
+    files = MERA.files
+    if not names.isdisjoint((files.raw_metadata, *(readme.raw for readme in MERA.readmes.values()))):
         return True
     # Other tools use these names too.
     for name, clue in (
-        (files["test"], b'"inputs"'),
-        (files["shots"], b'"inputs"'),
-        (files["built-metadata"], b'"dataset_name"'),
+        (files.test, b'"inputs"'),
+        (files.shots, b'"inputs"'),
+        (files.built_metadata, b'"dataset_name"'),
     ):
         if name in names and (folder / name).is_file():
             with (folder / name).open("rb") as file:

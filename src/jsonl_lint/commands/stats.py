@@ -15,8 +15,8 @@ from jsonl_lint.commands.plan import Plan
 from jsonl_lint.commands.route import Parcel, no_refusals
 from jsonl_lint.core.digests import digest
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.masking import mask_text
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Pairs, Settings, SourceOptions
 from jsonl_lint.core.views import View
 from jsonl_lint.files.storage import Readable, plain_errors
@@ -133,7 +133,7 @@ def stats(
         answered,
         commonest and mask_text(commonest),
         count / answered if answered else None,
-        facts("bedrock")["prompt-quota-bytes"],
+        BEDROCK.prompt_quota_bytes,
         _median(totals.lengths),
         max(totals.lengths, default=0),
         _buckets(totals.lengths),
@@ -169,7 +169,7 @@ def _median(lengths: Counter[int]) -> int:
 
 
 def _buckets(lengths: Counter[int]) -> list[Bucket]:
-    quota = facts("bedrock")["prompt-quota-bytes"]
+    quota = BEDROCK.prompt_quota_bytes
     edges = [quota >> halvings for halvings in range(quota.bit_length()) if quota >> halvings >= _SHORTEST_BUCKET][::-1]
     counts = [0] * (len(edges) + 1)
     for size, count in lengths.items():

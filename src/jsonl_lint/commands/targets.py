@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from jsonl_lint.bedrock.inspection import inspect_bedrock
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Policy
-from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.storage import Stored
@@ -71,7 +71,7 @@ class MeraFolder(NamedTuple):
 
 
 def file_target(stored: Stored) -> Target:
-    if stored.is_piped or stored.name.lower().endswith(facts("bedrock")["extension"]):
+    if stored.is_piped or stored.name.lower().endswith(BEDROCK.extension):
         return RecordsFile(stored)
 
     from jsonl_lint.layouts.sources import is_table

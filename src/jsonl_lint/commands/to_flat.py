@@ -22,10 +22,11 @@ from jsonl_lint.commands.sampling import choose_sample
 from jsonl_lint.core.digests import digests
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Example
+from jsonl_lint.core.facts.bedrock import BEDROCK
+from jsonl_lint.core.facts.files import FILES
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.grid import key_counts
 from jsonl_lint.core.records import Batch
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.json.output import compact, json_lines
 from jsonl_lint.files.json.values import parse_exactly
@@ -34,7 +35,7 @@ from jsonl_lint.files.tables.workbook_writer import escaped, write_sheet
 
 _SEVERAL = {
     "first": "only the first of several answers was kept",
-    "join": f"answers were joined with {facts('bedrock')['answer-separator']}, which Bedrock may not honour",
+    "join": f"answers were joined with {BEDROCK.answer_separator}, which Bedrock may not honour",
 }
 
 
@@ -86,7 +87,7 @@ def _several_answers(file: str, examples: Iterable[Example]) -> Iterator[Finding
 
 
 def _oversized_cells(batch: Batch, keys: Iterable[str]) -> Iterator[Finding]:
-    limit: int = facts("files")["workbook"]["cell-characters"]
+    limit: int = FILES.workbook.cell_characters
 
     def is_too_long(value: object) -> bool:
         text = _cell(value) or ""
@@ -178,7 +179,7 @@ def _deliver(
         return
     assert staging is not None
     if plan.to == "xlsx":
-        if summary.records_out >= facts("files")["workbook"]["rows"]:
+        if summary.records_out >= FILES.workbook.rows:
             raise JobError(f"a sheet cannot hold {summary.records_out:,} records", "Take fewer with --sample.")
         header = [*KEYS, *plan.keep]
         write_sheet(
@@ -187,7 +188,7 @@ def _deliver(
             ([_cell(record.get(key)) for key in header] for record in map(parse_exactly, lines)),
         )
     elif plan.split:
-        limit = facts("bedrock")["max-records"]
+        limit = BEDROCK.max_records
         parts = part_names(destination, -(-summary.records_out // limit))
         if stale := [path.name for path in existing_parts(destination) if path.name not in parts]:
             raise JobError(

@@ -11,8 +11,8 @@ from jsonl_lint.checks.engine import Progress
 from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.commands.configuration import load_configuration
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.report import Report
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Names, Settings
 from jsonl_lint.core.wording import quote
 from jsonl_lint.files.head import Opened
@@ -20,7 +20,7 @@ from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.s3 import S3, Address
 from jsonl_lint.files.storage import Stored, StrPath, plain_errors
 
-_API = facts("bedrock")["api"]
+_API = BEDROCK.api
 _PLACEHOLDER = "REPLACE_WITH_YOUR_METRIC_NAME"
 
 
@@ -59,7 +59,7 @@ def upload(
         stored = Stored(file, str(path))
         sample = Opened(LinesFile(stored)).sample
         planned = plan_job(settings, sample)
-        if planned.facts.get("uses-task") and not planned.task:
+        if planned.facts.uses_task and not planned.task:
             raise JobError("an automatic job needs a task", "Add --task, or name another --job.")
         rules = settings.rules - {"wrong-extension"}
         result = Upload(
@@ -86,10 +86,10 @@ def upload(
 
 
 def _address(destination: str, file_name: str) -> Address:
-    address, extension = Address.of(destination), facts("bedrock")["extension"]
+    address, extension = Address.of(destination), BEDROCK.extension
     if not address.key.lower().endswith(extension):
         address = address._replace(key=f"{address.key.removesuffix('/')}/{file_name}" if address.key else file_name)
-    if not (re.fullmatch(_API["uri-pattern"], str(address)) and len(str(address)) <= _API["uri-length"]):
+    if not (re.fullmatch(_API.uri_pattern, str(address)) and len(str(address)) <= _API.uri_length):
         hint = "Use only ASCII letters, digits, / and -!_*'(). in the key, or give the full address of another name."
         raise JobError(f"a Bedrock job cannot name {address}", hint)
     if not address.key.lower().endswith(extension):
@@ -101,21 +101,21 @@ def _address(destination: str, file_name: str) -> Address:
 
 def _supported(stored: Stored, settings: Settings, job: Job, sample: list[dict[str, Any]]) -> tuple[str, ...]:
     """The built-in metrics for which the records hold what is needed."""
-    if "metrics" not in job.facts:
+    if not job.facts.metrics:
         return (CUSTOM_METRIC,)
-    offered = facts("bedrock")["tasks"][job.task]["metrics"] if job.facts.get("uses-task") else job.facts["metrics"]
+    offered = BEDROCK.tasks[str(job.task)].metrics if job.facts.uses_task else job.facts.metrics
     unsupported = {CUSTOM_METRIC}
-    if needy := job.facts.get("reference-metrics"):
+    if needy := job.facts.reference_metrics:
         only = frozenset(["missing-reference"])
         trial = settings._replace(rules=only, job=job.kind, metrics=tuple(needy))
         unsupported.update(needy if inspect_bedrock(stored, trial, Policy(only), None).report.errors else ())
     if job.habits.output and not all("'citations':" in repr(record) for record in sample):
-        unsupported.update(job.facts.get("citation-metrics", ()))
+        unsupported.update(job.facts.citation_metrics)
     return tuple(name for name in offered if name not in unsupported) or tuple(offered)
 
 
 def _metric_names(job: Job, metrics: tuple[str, ...]) -> list[str]:
-    prefix = _API["built-in-prefix"] if "metrics" in job.facts else ""
+    prefix = _API.built_in_prefix if job.facts.metrics else ""
     names = list(dict.fromkeys(_PLACEHOLDER if name == CUSTOM_METRIC else prefix + name for name in metrics))
     if invalid := [name for name in names if _valid_name(name) != name]:
         raise JobError(
@@ -126,19 +126,19 @@ def _metric_names(job: Job, metrics: tuple[str, ...]) -> list[str]:
 
 
 def _valid_name(text: str) -> str:
-    return re.sub(f"[^{_API['name-characters']}]", "_", text)[: _API["name-length"]]
+    return re.sub(f"[^{_API.name_characters}]", "_", text)[: _API.name_length]
 
 
 def _dataset_config(job: Job, address: Address, metrics: list[str]) -> dict[str, Any]:
     return {
-        "taskType": job.facts.get("task-type") or facts("bedrock")["tasks"][job.task]["api-name"],
+        "taskType": job.facts.task_type or BEDROCK.tasks[str(job.task)].api_name,
         "dataset": {"name": _valid_name(PurePosixPath(address.key).stem), "datasetLocation": {"s3Uri": str(address)}},
         "metricNames": metrics,
     }
 
 
 def _allow_workers(s3: S3, bucket: str) -> str:
-    needed, rules = facts("bedrock")["cors-rule"], s3.cors_rules(bucket)
+    needed, rules = BEDROCK.cors_rule, s3.cors_rules(bucket)
     (origin,) = needed["AllowedOrigins"]
     if any("GET" in rule["AllowedMethods"] and {origin, "*"} & set(rule["AllowedOrigins"]) for rule in rules):
         return f"{bucket} already has the CORS rule that a human job needs."

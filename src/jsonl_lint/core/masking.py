@@ -2,23 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
-from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.facts.secrets import SECRETS
 
-TOKEN = b"x" * facts("secrets")["shortest-token"]
+TOKEN = b"x" * SECRETS.shortest_token
 TOKEN_CHARACTERS = re.sub(rb"[\w/+-]", b"x", re.sub(rb"[^\w/+-]", b" ", bytes(range(256))))
 """Translated by this, any text with a secret in it holds TOKEN."""
 
 _SHOWN = 4
 _ESCAPE = re.compile(rb"\\(?:u[0-9a-fA-F]{4}|.)")
-
-
-class SecretKind(NamedTuple):
-    name: str
-    clue: bytes
-    pattern: str
 
 
 class Secret(NamedTuple):
@@ -27,14 +20,9 @@ class Secret(NamedTuple):
     end: int
 
 
-@cache
-def secret_kinds() -> list[SecretKind]:
-    return [SecretKind(kind["name"], kind["clue"].encode(), kind["pattern"]) for kind in facts("secrets")["kinds"]]
-
-
 def find_secrets(text: bytes) -> Iterator[Secret]:
-    for kind in secret_kinds():
-        if kind.clue in text:
+    for kind in SECRETS.kinds:
+        if kind.clue.encode() in text:
             for match in re.finditer(kind.pattern.encode(), text):
                 yield Secret(kind.name, *match.span())
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.rulebook import facts, rules
+from jsonl_lint.core.facts.bedrock import BEDROCK
+from jsonl_lint.core.rulebook import RULES
 from jsonl_lint.core.wording import folded, listing, quote, suggestion
 
 Names = str | Iterable[str] | None
@@ -63,18 +64,17 @@ class Settings(NamedTuple):
     @classmethod
     def layered(cls, *layers: Mapping[str, Any]) -> "Settings":
         """Later layers win. For the rules, each layer's select starts afresh, and its enable and ignore adjust."""
-        chosen = {rule.id for rule in rules().values() if rule.default}
+        chosen = {rule.id for rule in RULES.values() if rule.default}
         options: dict[str, Any] = {}
         for layer in layers:
             chosen = (_rule_ids(layer.get("select")) or chosen) | _rule_ids(layer.get("enable"))
             chosen -= _rule_ids(layer.get("ignore"))
             options |= {name: value for name, value in layer.items() if value is not None}
-        bedrock = facts("bedrock")
-        tasks = {name: [name, entry["api-name"]] for name, entry in bedrock["tasks"].items()}
+        tasks = {name: [name, entry.api_name] for name, entry in BEDROCK.tasks.items()}
         return cls(
             frozenset(chosen),
             choose("task", options["task"], tasks) if "task" in options else None,
-            choose("job", options["job"], bedrock["jobs"]) if "job" in options else None,
+            choose("job", options["job"], BEDROCK.jobs) if "job" in options else None,
             tuple(split_names(options.get("metrics"))),
             options.get("strict", False),
             SourceOptions.of(*map(options.get, ("map", "template", "sheet", "encoding"))),
@@ -112,8 +112,8 @@ def choose(what: str, typed: str, choices: Iterable[str]) -> str:
 
 
 def known_rule(rule_id: str) -> str:
-    if rule_id not in rules():
-        raise JobError(f"unknown rule {quote(rule_id)}", f"{suggestion(rule_id, rules())}`jsonl-lint rule` lists them.")
+    if rule_id not in RULES:
+        raise JobError(f"unknown rule {quote(rule_id)}", f"{suggestion(rule_id, RULES)}`jsonl-lint rule` lists them.")
     return rule_id
 
 

@@ -1,11 +1,11 @@
 """The keys and types that a record should have, as `rules/` describes them."""
 
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 from jiter import LosslessFloat
 
-from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.facts import Facts
 from jsonl_lint.core.wording import folded
 
 NUMBERS = (int, LosslessFloat)
@@ -47,23 +47,38 @@ class Shape:
         self.others = others
 
 
-@cache
-def shape(book: str, name: str) -> Shape:
-    """The table `[shapes.<name>]` of `rules/<book>.toml`."""
-    fields = {key: _field(book, key, entry) for key, entry in facts(book)["shapes"][name].items()}
-    return Shape(fields, fields.pop(_OTHER_KEYS, None))
+class FieldFacts(Facts):
+    type: str = ""
+    required: bool = False
+    role: str = ""
+    shape: str | None = None
+    items: "FieldFacts | None" = None
+    example: str = ""
 
 
-def _field(book: str, name: str, entry: dict[str, Any]) -> Field:
-    return Field(
-        name,
-        frozenset(_TYPES[kind] for kind in entry.get("type", "").split("|") if kind),
-        entry.get("required", False),
-        entry.get("role", ""),
-        shape(book, entry["shape"]) if "shape" in entry else None,
-        _field(book, name, entry["items"]) if "items" in entry else None,
-        entry.get("example", ""),
-    )
+ShapeFacts = dict[str, dict[str, FieldFacts]]
+
+
+class Shapes(dict[str, Shape]):
+    """The `[shapes]` tables of one file in `rules/`, by name."""
+
+    def __init__(self, facts: ShapeFacts) -> None:
+        self._facts = facts
+
+    def __missing__(self, name: str) -> Shape:
+        fields = {key: self._field(key, entry) for key, entry in self._facts[name].items()}
+        return self.setdefault(name, Shape(fields, fields.pop(_OTHER_KEYS, None)))
+
+    def _field(self, name: str, entry: FieldFacts) -> Field:
+        return Field(
+            name,
+            frozenset(_TYPES[kind] for kind in entry.type.split("|") if kind),
+            entry.required,
+            entry.role,
+            self[entry.shape] if entry.shape else None,
+            self._field(name, entry.items) if entry.items else None,
+            entry.example,
+        )
 
 
 @lru_cache(maxsize=1024)

@@ -5,8 +5,8 @@ from functools import lru_cache
 from string import Formatter
 from typing import NamedTuple
 
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Span
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.wording import quote
 
 _PLAIN_NAME = re.compile(r"(?!\d+\Z)\w+(?:[ -]\w+)*")
@@ -35,7 +35,7 @@ def parse_template(text: str) -> Template:
         if match[0] not in ("{{", "}}") and (problem := _problem(match[0])):
             return Template((), frozenset(), (), problem, match.span())
     slots = tuple(name for _, name, _, _ in Formatter().parse(text) if name)
-    media = re.findall(f"<({facts('mera')['media-input']})>", text) if "<" in text else []
+    media = re.findall(f"<({MERA.media_input})>", text) if "<" in text else []
     return Template(slots, frozenset(slots), tuple(media))
 
 

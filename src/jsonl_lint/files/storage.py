@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.files import FILES
 from jsonl_lint.core.findings import Unreadable
-from jsonl_lint.core.rulebook import facts
 
 StrPath = str | os.PathLike[str]
 Readable = StrPath | IO[bytes]
@@ -93,7 +93,7 @@ class Stored:
         content = copy.copy(self)
         content._packed = True
         # Its start is tried now, so that a file of nothing but expansion is refused before any of it is checked.
-        for _ in islice(content.blocks(), 2 * facts("files")["limits"]["free-expansion-bytes"] // BLOCK_SIZE):
+        for _ in islice(content.blocks(), 2 * FILES.limits.free_expansion_bytes // BLOCK_SIZE):
             pass
         return content
 
@@ -148,9 +148,9 @@ class Stored:
 
 
 def refuse_expansion(packed: int, unpacked: int) -> None:
-    limits = facts("files")["limits"]
-    if unpacked > max(limits["free-expansion-bytes"], packed * limits["expansion"]):
-        message = f"the file expands to more than {limits['expansion']} times its size"
+    limits = FILES.limits
+    if unpacked > max(limits.free_expansion_bytes, packed * limits.expansion):
+        message = f"the file expands to more than {limits.expansion} times its size"
         raise Unreadable("limit-exceeded", message, "If it is sound, unpack it, or save it as CSV.")
 
 

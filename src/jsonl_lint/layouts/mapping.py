@@ -22,17 +22,17 @@ from jsonl_lint.core.examples import (
     as_lists,
     from_tuple,
 )
+from jsonl_lint.core.facts.layouts import LAYOUTS
 from jsonl_lint.core.findings import Finding, KeyPath, Place
 from jsonl_lint.core.records import Batch, Record
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import TYPE_NAMES
 from jsonl_lint.core.wording import folded, listing, quote, shell_words
 from jsonl_lint.files.json.values import parse_exactly
 from jsonl_lint.layouts.extraction import Extraction, Unfit, as_text, dotted
 from jsonl_lint.layouts.names import OPTION_NAMES, answer_key, find_key, is_option_like
 
-OPTION_TEXTS: str = facts("layouts")["labelled-choices"]["texts"]
-_LABELS: str = facts("layouts")["labelled-choices"]["labels"]
+OPTION_TEXTS = LAYOUTS.labelled_choices.texts
+_LABELS = LAYOUTS.labelled_choices.labels
 
 
 class Mapping(NamedTuple):
@@ -136,12 +136,12 @@ class Mapping(NamedTuple):
 
     def _how_to_take(self, name: str) -> str | None:
         """For a field that would have been part of the mapping, had it come earlier."""
-        is_option = is_option_like(name) or find_key([name], facts("layouts")["choices"])
+        is_option = is_option_like(name) or find_key([name], LAYOUTS.choices)
         if self.wants_options and (is_option or (self.options and len(name) == 1)):
             return "Move this record to the top of the file."
         if not self.reference and (answer_key([name]) or find_key([name], [REFERENCE])):
             return f"Add {shell_words(['--map', f'{REFERENCE}={name}'])}."
-        if not self.category and find_key([name], facts("layouts")["category"]):
+        if not self.category and find_key([name], LAYOUTS.category):
             return f"Add {shell_words(['--map', f'{CATEGORY}={name}'])}."
         return None
 

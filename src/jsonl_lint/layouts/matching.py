@@ -11,10 +11,11 @@ from string import ascii_uppercase
 from jsonl_lint.bedrock.records import CATEGORY, KEYS, PROMPT, REFERENCE
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import PLAIN_INPUT
+from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES
+from jsonl_lint.core.facts.layouts import LAYOUTS
 from jsonl_lint.core.findings import KeyPath
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import SourceOptions
-from jsonl_lint.core.shapes import meant_key, shape
+from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.core.templates import BRACES_HINT, parse_template
 from jsonl_lint.core.wording import folded, listing, quote, shell_words
 from jsonl_lint.layouts.extraction import dotted
@@ -24,41 +25,41 @@ from jsonl_lint.layouts.sample import Sample
 
 _INPUT = "inputs."
 _LONGEST_KNOWN_NAME = 30
-_PLAIN_ANSWERS: list[str] = facts("layouts")["plain"]["reference"]
+_PLAIN_ANSWERS: list[str] = LAYOUTS.plain.reference
 
 
 def header_score(options: SourceOptions, names: Sequence[str]) -> int:
     """How many of the names that are looked for a row has. Two that make a layout count more than any one."""
     asked = [source for _, source in (*options.map, *options.responses)]
     asked += parse_template(options.template).names if options.template else ()
-    layouts = facts("layouts")
+    layouts = LAYOUTS
     points = 5 * sum(bool(find_key(names, [name])) for name in asked)
     # Most rows are data, and this spares them the search for typos and layouts.
     short = (name for name in names if len(name) <= _LONGEST_KNOWN_NAME)
-    if not any(folded(name) in _known_names() or meant_key(name, shape("bedrock", "record")) for name in short):
+    if not any(folded(name) in _known_names() or meant_key(name, BEDROCK_SHAPES["record"]) for name in short):
         return points
-    has_prompt = _own_key(names, PROMPT) or find_key(names, layouts["plain"]["prompt"])
+    has_prompt = _own_key(names, PROMPT) or find_key(names, layouts.plain.prompt)
     # All whole layouts score alike, so that the first wins and no record is taken for a title.
     if matching_layouts(names) or (has_prompt and (_own_key(names, REFERENCE) or answer_key(names))):
         return points + 3
-    return points + (1 + bool(find_key(names, layouts["category"])) if has_prompt else 0)
+    return points + (1 + bool(find_key(names, layouts.category)) if has_prompt else 0)
 
 
 @cache
 def _known_names() -> frozenset[str]:
-    layouts = facts("layouts")
-    return frozenset(folded(name) for layout in (layouts["plain"], *layouts["layouts"]) for name in layout["prompt"])
+    layouts = LAYOUTS
+    return frozenset(folded(name) for layout in (layouts.plain, *layouts.layouts) for name in layout.prompt)
 
 
 def _own_key(fields: Sequence[str], key: str) -> str | None:
     """The field that is one of Bedrock's keys, perhaps misspelled."""
     return find_key(fields, [key]) or next(
-        (name for name in fields if meant_key(name, shape("bedrock", "record")) == key), None
+        (name for name in fields if meant_key(name, BEDROCK_SHAPES["record"]) == key), None
     )
 
 
 def _answer_like(fields: Sequence[str]) -> str | None:
-    return answer_key(fields) or find_key(fields, facts("layouts")["answer-like"])
+    return answer_key(fields) or find_key(fields, LAYOUTS.answer_like)
 
 
 def is_bedrock(fields: Sequence[str]) -> bool:
@@ -87,9 +88,7 @@ class Matcher:
         taken = {path[0] for path in (*self.given.values(), *(path for _, path in responses))}
         free = [name for name in self.fields if name not in taken]
         prompt, reference = self._prompt_and_reference(free)
-        category = self.given.get(CATEGORY) or _as_path(
-            _own_key(free, CATEGORY) or find_key(free, facts("layouts")["category"])
-        )
+        category = self.given.get(CATEGORY) or _as_path(_own_key(free, CATEGORY) or find_key(free, LAYOUTS.category))
         spoken_for = {path[0] for path in (prompt, reference, category, *dict(responses).values()) if path}
         choices, options = self._options([name for name in self.fields if name not in spoken_for], reference)
         mapping = Mapping(
@@ -143,7 +142,7 @@ class Matcher:
         return max(lengths, key=lengths.__getitem__, default=0)
 
     def _prompt_and_reference(self, free: list[str]) -> tuple[KeyPath, KeyPath]:
-        named = _own_key(free, PROMPT) or find_key(free, facts("layouts")["plain"]["prompt"])
+        named = _own_key(free, PROMPT) or find_key(free, LAYOUTS.plain.prompt)
         unasked = [name for name in free if name not in self.kept or name == named]
         found = self._by_names(free, named, unasked) if self.given or self.options.template else None
         if not (found or self.options.template or self.given.keys() & {PROMPT, REFERENCE}):
@@ -151,7 +150,7 @@ class Matcher:
         if not found:
             raise self._unknown_layout(free, named)
         plain = None if REFERENCE in self.given else find_key(map(str, found[1]), _PLAIN_ANSWERS)
-        if plain and (truth := find_key(unasked, facts("layouts")["truth"])):
+        if plain and (truth := find_key(unasked, LAYOUTS.truth)):
             self.sample.refuse_rival(plain, truth)
         return found
 
@@ -173,7 +172,7 @@ class Matcher:
             return _as_path(_own_key(free, PROMPT)), _as_path(_own_key(free, REFERENCE))
         if len(layouts := self._layouts(free)) == 1:
             return (layouts[0][0],), (layouts[0][1],)
-        return ((named,), ()) if named and set(free) <= {named, find_key(free, facts("layouts")["category"])} else None
+        return ((named,), ()) if named and set(free) <= {named, find_key(free, LAYOUTS.category)} else None
 
     def _layouts(self, fields: list[str]) -> list[tuple[str, str]]:
         name = PurePath(self.sample.file).name.removesuffix(".gz")
@@ -197,7 +196,7 @@ class Matcher:
         return self.sample.unknown_layout(shell_words(words), is_ambiguous=bool(matches or named))
 
     def _options(self, free: list[str], reference: KeyPath) -> tuple[str | None, tuple[tuple[str, KeyPath], ...]]:
-        choices = find_key(free, facts("layouts")["choices"])
+        choices = find_key(free, LAYOUTS.choices)
         written = self.sample.values(_as_path(choices))
         if choices and (found := [value for value in written if type(listed_options(value)) is list]):
             path = (choices, OPTION_TEXTS) if type(found[0]) is dict else (choices,)
@@ -207,7 +206,7 @@ class Matcher:
                 if set(letters[:2]) <= first.keys():
                     return choices, tuple((letter.upper(), (choices, letter)) for letter in letters)
         is_mapped = self.given.keys() - {CATEGORY}
-        for prefix in facts("layouts")["option-prefixes"]:
+        for prefix in LAYOUTS.option_prefixes:
             columns = [find_key(free, [prefix + letter]) for letter in ascii_uppercase]
             # One letter may be missing. After two, a column with a letter's name is something else.
             end = next((index for index, pair in enumerate(pairwise(columns)) if not any(pair)), len(columns))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.facts.layouts import LAYOUTS
 from jsonl_lint.core.wording import folded
 
 OPTION_NAMES = {letter: f"option_{letter.lower()}" for letter in ascii_uppercase}
@@ -30,18 +30,16 @@ def find_key(keys: Iterable[str], names: Iterable[str]) -> str | None:
 def matching_layouts(keys: Iterable[str]) -> list[Match]:
     keys = list(keys)
     return [
-        Match(layout["name"], prompt, reference, layout.get("file"))
-        for layout in facts("layouts")["layouts"]
-        if (prompt := find_key(keys, layout["prompt"])) and (reference := find_key(keys, layout["reference"]))
+        Match(layout.name, prompt, reference, layout.file)
+        for layout in LAYOUTS.layouts
+        if (prompt := find_key(keys, layout.prompt)) and (reference := find_key(keys, layout.reference))
     ]
 
 
 def answer_key(keys: Iterable[str]) -> str | None:
     """The key that some other layout would take for the right answer."""
-    return find_key(
-        keys, (name for layout in facts("layouts")["layouts"] if "file" not in layout for name in layout["reference"])
-    )
+    return find_key(keys, (name for layout in LAYOUTS.layouts if not layout.file for name in layout.reference))
 
 
 def is_option_like(key: str) -> bool:
-    return re.fullmatch(facts("layouts")["option-like"], folded(key)) is not None
+    return re.fullmatch(LAYOUTS.option_like, folded(key)) is not None

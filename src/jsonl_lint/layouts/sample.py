@@ -7,9 +7,9 @@ from typing import Any
 
 from jsonl_lint.bedrock.records import PROMPT, REFERENCE
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.layouts import LAYOUTS
 from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.records import Batch, Record
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.wording import folded, listing, quote, shell_words
 from jsonl_lint.layouts.extraction import Extraction, dotted
 from jsonl_lint.layouts.names import OPTION_NAMES, find_key, is_option_like
@@ -102,13 +102,13 @@ class Sample:
     def refuse_nested_options(self, prompt: KeyPath, reference: KeyPath) -> None:
         """Some benchmarks keep a question's text and its options in one object."""
         outer = next((value for value in self.values(prompt[:-1]) if type(value) is dict), {})
-        key = find_key(outer, facts("layouts")["choices"])
+        key = find_key(outer, LAYOUTS.choices)
         if not (key and type(outer[key]) is list and self._has_letters_alone(prompt, reference)):
             return
         template, words = f"{{{PROMPT}}}", []
         for index, (letter, option) in enumerate(zip(ascii_uppercase, outer[key], strict=False)):
             paths = list(_paths_of_texts(option, (*prompt[:-1], key, index)))
-            path = next((path for path in paths if path[-1] != facts("layouts")["labelled-choices"]["labels"]), ())
+            path = next((path for path in paths if path[-1] != LAYOUTS.labelled_choices.labels), ())
             template += f"\\n{letter}. {{{OPTION_NAMES[letter]}}}"
             words += ["--map", f"inputs.{OPTION_NAMES[letter]}={dotted(path)}"]
         raise JobError(

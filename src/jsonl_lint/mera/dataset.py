@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jsonl_lint.core.facts.mera import Readme
 from jsonl_lint.core.findings import Place
-from jsonl_lint.core.records import Record
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import Field, Shape
 from jsonl_lint.files.json.output import indented
 from jsonl_lint.mera.folder import Prompts, as_object
@@ -53,7 +52,7 @@ class Documentation(NamedTuple):
 
     text: bytes
     terms: Terms
-    readme: Mapping[str, Any] | None
+    readme: Readme | None
     """The facts about this README's language; None for the metadata."""
     access: str | None
     sizes: tuple[int, int] | None
@@ -73,11 +72,11 @@ def example_inputs(metadata: Mapping[str, Any]) -> Any:
     return None if any(map(is_unfilled, as_object(inputs).values())) else inputs
 
 
-def readme_shape(readme: Record) -> Shape:
+def readme_shape(readme: Readme) -> Shape:
     text = frozenset([str])
-    fields = {name: Field(name, text, role="section") for name in readme["required"]}
-    fields[readme["baseline"]] = Field(readme["baseline"], text, role="prose")
-    names = readme["contributors"]
+    fields = {name: Field(name, text, role="section") for name in readme.required}
+    fields[readme.baseline] = Field(readme.baseline, text, role="prose")
+    names = readme.contributors
     fields[names] = Field(names, frozenset([str, list]), items=Field(names, text))
     return Shape(fields, others=Field("", frozenset()))
 
@@ -97,6 +96,5 @@ def tracked_by_git(folder: Path, files: Iterable[Path]) -> list[Path]:
     return [by_name[name] for name in os.fsdecode(listed).split("\0") if name in by_name]
 
 
-def least(setting: int | None, name: str) -> int:
-    default: int = facts("mera")[name]
+def least(setting: int | None, default: int) -> int:
     return default if setting is None else setting

@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Unreadable
 from jsonl_lint.core.records import DOCUMENT, Record
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.wording import counted, listing
 from jsonl_lint.files.staging import real_path
 from jsonl_lint.files.storage import Stored
@@ -66,9 +66,7 @@ class Existing:
                     raise JobError(f"{path} is not a MERA question file", "Move it away, or choose another folder.")
                 if not is_document:
                     yield records
-                elif (
-                    path == self.folder.path / TEST and records and records[0].get("access") in facts("mera")["access"]
-                ):
+                elif path == self.folder.path / TEST and records and records[0].get("access") in MERA.access:
                     self.access = records[0]["access"]
         except Unreadable as failure:
             if whole:

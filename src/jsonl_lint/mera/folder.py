@@ -6,20 +6,21 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.bedrock import BEDROCK
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Place, Unreadable
 from jsonl_lint.core.records import DOCUMENT, UNREADABLE, Record
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.files.json.document import array_start
 from jsonl_lint.files.json.file import DocumentFile, LinesFile
 from jsonl_lint.files.json.values import MARK
 from jsonl_lint.files.storage import Stored, plain_errors
 
-_FILES = facts("mera")["files"]
-TEST: str = _FILES["test"]
-SHOTS: str = _FILES["shots"]
-RAW_METADATA: str = _FILES["raw-metadata"]
-BUILT_METADATA: str = _FILES["built-metadata"]
-RAW_FILES: tuple[str, ...] = (RAW_METADATA, *(readme["raw"] for readme in facts("mera")["readmes"].values()))
+_FILES = MERA.files
+TEST = _FILES.test
+SHOTS = _FILES.shots
+RAW_METADATA = _FILES.raw_metadata
+BUILT_METADATA = _FILES.built_metadata
+RAW_FILES: tuple[str, ...] = (RAW_METADATA, *(readme.raw for readme in MERA.readmes.values()))
 RECORDS_KEY = "data"
 
 
@@ -99,7 +100,7 @@ def question_file(stored: Stored) -> DocumentFile | LinesFile:
 
 def is_question_file(file: LinesFile) -> bool:
     """Whatever its name, unless that says JSONL."""
-    if file.name.lower().endswith(facts("bedrock")["extension"]):
+    if file.name.lower().endswith(BEDROCK.extension):
         return False
     if (start := array_start(file.head, RECORDS_KEY)) is None:
         return Path(file.name).name in (TEST, SHOTS) and b'"prompt"' not in file.head
@@ -108,7 +109,7 @@ def is_question_file(file: LinesFile) -> bool:
 
 def wraps_records(file: LinesFile) -> bool:
     """Whether the file is one document with its records under "data", in whatever layout."""
-    start = None if file.name.lower().endswith(facts("bedrock")["extension"]) else array_start(file.head, RECORDS_KEY)
+    start = None if file.name.lower().endswith(BEDROCK.extension) else array_start(file.head, RECORDS_KEY)
     return start is not None and b'"prompt"' not in file.head[:start] and not re.search(rb"\}\s*\n\{", file.head)
 
 

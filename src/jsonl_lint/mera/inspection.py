@@ -4,19 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from jsonl_lint.bedrock.inspection import QUALITY
+from jsonl_lint.bedrock.inspection import QUALITY_SUITES
 from jsonl_lint.bedrock.jobs import task_has
 from jsonl_lint.checks import characters, content, encoding, shape
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Checker, Policy
 from jsonl_lint.checks.suite import chosen
+from jsonl_lint.core.facts.mera import MERA, MERA_SHAPES
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.records import DOCUMENT, Record
 from jsonl_lint.core.report import Checked
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.shapes import Shape
-from jsonl_lint.core.shapes import shape as shape_of
 from jsonl_lint.core.wording import listing
 from jsonl_lint.files.head import Opened
 from jsonl_lint.files.json.chunk import JsonChunk
@@ -58,7 +57,7 @@ QUESTION_SUITES = (
     leaks.CHECKS,
     answers.CHECKS,
     fields.CHECKS,
-    *QUALITY,
+    *QUALITY_SUITES,
 )
 _DOCUMENT_SUITES = (shape.CHECKS, documents.CHECKS, characters.CHECKS, encoding.CHECKS, content.CHECKS)
 
@@ -115,13 +114,13 @@ class FolderInspection:
         first = Opened(question_file(self.folder.open(Path(next(iter(self.splits))))))
         self.holds_templates = any(type(question.get("instruction")) is str for question in first.sample)
         dataset = self._dataset(first.sample)
-        questions = Checker(chosen(QUESTION_SUITES, rules), shape_of("mera", "question"), dataset, QuestionView)
-        around = Checker(chosen((shape.CHECKS, envelope.CHECKS), rules), shape_of("mera", "question-file"), dataset)
+        questions = Checker(chosen(QUESTION_SUITES, rules), MERA_SHAPES["question"], dataset, QuestionView)
+        around = Checker(chosen((shape.CHECKS, envelope.CHECKS), rules), MERA_SHAPES["question-file"], dataset)
 
         for name, split in self.splits.items():
             opened = first if name == first.source.name else Opened(question_file(self.folder.open(Path(name))))
             self.sizes[name], document = inspection.check(opened.source, opened.chunks(), questions, around)
-            if split.is_test and (access := as_object(document).get("access")) in facts("mera")["access"]:
+            if split.is_test and (access := as_object(document).get("access")) in MERA.access:
                 self.access = "private" if self.access == "private" else access
             if split.is_test and not isinstance(opened.source, DocumentFile):
                 message = 'the questions are bare records, with no "access" around them'
@@ -148,8 +147,8 @@ class FolderInspection:
             self.metadata,
             Place(self.documents[0].source.name, DOCUMENT) if self.documents else None,
             has_labels=task_has(task, "labels") or 2 * choosing > len(sample),
-            reference_needed_by=f"the {task} task" if task_has(task, "needs-reference") else None,
-            min_questions=least(self.settings.min_questions, "min-questions"),
+            reference_needed_by=f"the {task} task" if task_has(task, "needs_reference") else None,
+            min_questions=least(self.settings.min_questions, MERA.min_questions),
         )
 
     def _totals(self) -> tuple[int, int] | None:
@@ -174,18 +173,18 @@ class FolderInspection:
             self.access,
             self._totals() or ((0, 0) if self.splits else None),
             self._domains(),
-            least(self.settings.min_prompts, "min-prompts-text" if is_text_dialect else "min-prompts"),
+            least(self.settings.min_prompts, MERA.min_prompts_text if is_text_dialect else MERA.min_prompts),
         )
-        expected = shape_of("mera", "metadata")
+        expected = MERA_SHAPES["metadata"]
         if not self.has_raw:
             # Nothing says which keys a hand-written dataset_meta.json needs.
             expected = Shape(
                 {key: field._replace(required=False) for key, field in expected.fields.items()},
-                shape_of("mera", "meta").others,
+                MERA_SHAPES["meta"].others,
             )
         self._check_document(RAW_METADATA if self.has_raw else BUILT_METADATA, expected, context)
-        for readme in facts("mera")["readmes"].values():
-            self._check_document(readme["raw"], readme_shape(readme), context._replace(readme=readme))
+        for readme in MERA.readmes.values():
+            self._check_document(readme.raw, readme_shape(readme), context._replace(readme=readme))
 
     def _check_document(self, name: str, expected: Shape, context: Documentation) -> None:
         path = self.folder.path / name

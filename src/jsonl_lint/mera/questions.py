@@ -14,9 +14,9 @@ from jiter import LosslessFloat
 from jsonl_lint.bedrock.records import CATEGORY, PROMPT, REFERENCE
 from jsonl_lint.core.digests import digests
 from jsonl_lint.core.examples import PLAIN_INPUT, AnswerList, Example, Tally, from_tuple
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.records import Batch, Record
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import NUMBERS
 from jsonl_lint.core.templates import parse_template
 from jsonl_lint.files.json.output import canonical
@@ -31,7 +31,7 @@ LONE_INPUT = "inputs"
 
 @lru_cache(maxsize=1024)
 def is_media(name: str) -> bool:
-    return re.fullmatch(facts("mera")["media-input"], name) is not None
+    return re.fullmatch(MERA.media_input, name) is not None
 
 
 def named_inputs(inputs: Any) -> Record:

@@ -11,9 +11,9 @@ from jsonl_lint.checks.suite import chosen
 from jsonl_lint.commands.origins import Origin, Part, Reading
 from jsonl_lint.commands.plan import Plan
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.mera import MERA, MERA_SHAPES
 from jsonl_lint.core.records import Source
-from jsonl_lint.core.rulebook import facts, rules
-from jsonl_lint.core.shapes import shape as shape_of
+from jsonl_lint.core.rulebook import RULES
 from jsonl_lint.core.wording import listing
 from jsonl_lint.files.head import Opened
 from jsonl_lint.files.json.file import JsonFile
@@ -77,9 +77,7 @@ def _origin(name: str, folder: Folder | None, files: Sequence[QuestionFile], pla
         else:
             listed, source = prompts_file(plan.prompts)
             context.append(source)
-    running = [
-        metric for metric in as_object(metadata.get("metrics")) if re.match(facts("mera")["code-metric"], metric)
-    ]
+    running = [metric for metric in as_object(metadata.get("metrics")) if re.match(MERA.code_metric, metric)]
     if running and plan.to == "bedrock":
         notes.append(f"MERA scores this set by running code ({listing(running)}), which Bedrock cannot do.")
     dataset = Dataset(listed, folder.path if folder else Path(), {file.name: split for file, split in files}, metadata)
@@ -104,9 +102,9 @@ def _origin(name: str, folder: Folder | None, files: Sequence[QuestionFile], pla
 def _question_checker(dataset: Dataset, plan: Plan) -> tuple[Checker, bool]:
     """The checks that the destination needs, and whether it takes questions as they are."""
     if plan.to == "hub":
-        wanted = {rule.id for rule in rules().values() if rule.severity == "error"} | {"secret", "inconsistent-field"}
+        wanted = {rule.id for rule in RULES.values() if rule.severity == "error"} | {"secret", "inconsistent-field"}
         checks = chosen((*QUESTION_SUITES, convertible.TEMPLATE_CHECKS), wanted)
-        return Checker(checks, shape_of("mera", "question"), dataset, QuestionView), True
+        return Checker(checks, MERA_SHAPES["question"], dataset, QuestionView), True
     flat = [convertible.CHECKS] if plan.is_flat or plan.renders else []
-    checks = chosen((shape.CHECKS, prompts.CHECKS, convertible.TEMPLATE_CHECKS, *flat), rules())
-    return Checker(checks, shape_of("mera", "convertible-question"), dataset, QuestionView), not flat
+    checks = chosen((shape.CHECKS, prompts.CHECKS, convertible.TEMPLATE_CHECKS, *flat), RULES)
+    return Checker(checks, MERA_SHAPES["convertible-question"], dataset, QuestionView), not flat

@@ -4,17 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.records import Record
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.mera.folder import RAW_METADATA
 from jsonl_lint.mera.terms import DEFAULT, LANGUAGES, Terms, own_terms
 
-UNFILLED: str = facts("mera")["unfilled"]
+UNFILLED = MERA.unfilled
 
 
 def dataset_name(folder_name: str) -> str:
     """`my-quiz` gives `MyQuiz`. A name that already mixes its case, such as `ruQuiz`, stays."""
-    if re.fullmatch(facts("mera")["name-pattern"], folder_name):
+    if re.fullmatch(MERA.name_pattern, folder_name):
         return folder_name
     return "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", folder_name)) or UNFILLED
 
@@ -27,7 +27,7 @@ def raw_files(name: str, access: str, prompts: Sequence[str], shot: Record | Non
     metadata = {
         "dataset_name": name,
         "description": UNFILLED,
-        "license": facts("mera")["private-license"] if access == "private" else UNFILLED,
+        "license": MERA.private_license if access == "private" else UNFILLED,
         "dataset_size": "len(DATA)",
         "modalities": ["text"],
         "skills": [UNFILLED],
@@ -37,9 +37,7 @@ def raw_files(name: str, access: str, prompts: Sequence[str], shot: Record | Non
         "prompts": list(prompts),
         "metrics": {UNFILLED: dict.fromkeys(LANGUAGES, UNFILLED)},
     }
-    readmes = {
-        readme["raw"]: dict.fromkeys(readme["required"], UNFILLED) for readme in facts("mera")["readmes"].values()
-    }
+    readmes = {readme.raw: dict.fromkeys(readme.required, UNFILLED) for readme in MERA.readmes.values()}
     return {RAW_METADATA: metadata, **readmes}
 
 

@@ -17,7 +17,7 @@ from jsonl_lint.commands.route import Parcel
 from jsonl_lint.core.digests import digests, in_order, repeated
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import PLAIN_INPUT, PLAIN_TEMPLATE, Example
-from jsonl_lint.core.rulebook import rules
+from jsonl_lint.core.rulebook import RULES
 from jsonl_lint.core.settings import NO_SOURCE_OPTIONS
 from jsonl_lint.core.wording import counted
 from jsonl_lint.mera.existing import Existing
@@ -85,7 +85,7 @@ class Candidates(NamedTuple):
 
 def _trial_run(origin: Origin, plan: Plan, templates: Templates) -> Iterator[Candidates]:
     """The valid records. Errors are left for the real run to report."""
-    errors = frozenset(rule for rule in plan.settings.rules if rules()[rule].severity == "error")
+    errors = frozenset(rule for rule in plan.settings.rules if RULES[rule].severity == "error")
     quiet = replace(plan, settings=plan.settings._replace(rules=errors))
     return Pipeline(origin, quiet, templates.refusals).run(partial(_candidates, templates))
 

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts import RULES_FOLDER
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.records import Record
-from jsonl_lint.core.rulebook import RULES_FOLDER, facts
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.mera.folder import as_object, read_document
 
 DEFAULT = "default"
-LANGUAGES: tuple[str, ...] = tuple(facts("mera")["readmes"])
+LANGUAGES: tuple[str, ...] = tuple(MERA.readmes)
 OWN_TEMPLATES = RULES_FOLDER / "templates"
 
 _DICTIONARY = "term_dictionary.json"

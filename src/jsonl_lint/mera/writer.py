@@ -15,7 +15,7 @@ from jsonl_lint.commands.plan import Conversion, Plan
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import PLAIN_TEMPLATE, Example, Tally
 from jsonl_lint.core.records import Record, Source
-from jsonl_lint.core.rulebook import rules
+from jsonl_lint.core.rulebook import RULES
 from jsonl_lint.core.templates import parse_template
 from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.files.json.output import RecordsWriter, indented
@@ -36,7 +36,7 @@ def write_mera(origin: Origin, destination: Path, plan: Plan) -> Conversion:
     _refuse_disagreement(existing, plan)
     prompts, prompts_source = _prompts(existing, plan)
     if prompts and prompts_source and (invalid := list(invalid_prompts(prompts, range(len(prompts.texts))))):
-        inspection = Inspection(Policy(frozenset(rules())))
+        inspection = Inspection(Policy(frozenset(RULES)))
         inspection.know(prompts_source)
         inspection.add(invalid)
         return Conversion(origin.name, str(destination), inspection.finish())

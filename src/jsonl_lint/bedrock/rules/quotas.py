@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from jsonl_lint.bedrock.jobs import Job
 from jsonl_lint.checks.suite import Suite
+from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.findings import Finding, Place
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.views import View
 
 CHECKS = Suite()
@@ -17,7 +17,7 @@ def record_numbers(view: View[Job]) -> tuple[str, Sequence[int]]:
 
 @CHECKS.across(record_numbers)
 def too_many_records(batches: Iterable[tuple[str, Sequence[int]]], job: Job) -> Iterator[Finding]:
-    limit = facts("bedrock")["max-records"]
+    limit = BEDROCK.max_records
     total, first_extra = 0, None
     for file, numbers in batches:
         if total <= limit < total + len(numbers):
@@ -30,7 +30,7 @@ def too_many_records(batches: Iterable[tuple[str, Sequence[int]]], job: Job) -> 
 
 @CHECKS.each_batch
 def oversized_prompt(view: View[Job]) -> Iterator[Finding]:
-    quota = facts("bedrock")["prompt-quota-bytes"]
+    quota = BEDROCK.prompt_quota_bytes
     for prompts in view.texts("prompt"):
         sizes = prompts.derive(prompts.sizes)
         if max(sizes.values) > quota:
@@ -42,7 +42,7 @@ def oversized_prompt(view: View[Job]) -> Iterator[Finding]:
 @CHECKS.each_batch
 def too_many_turns(view: View[Job]) -> Iterator[Finding]:
     for conversations in view.values("turns"):
-        limit = view.context.facts["max-turns"]
+        limit = view.context.facts.max_turns
         for place, turns in conversations.only(list):
             if len(turns) > limit:
                 message = f"there are {len(turns)} turns, and a {view.context.kind} job takes {limit} at most"

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from jsonl_lint.bedrock.jobs import Job
 from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.digests import digests
+from jsonl_lint.core.facts.bedrock import BEDROCK
+from jsonl_lint.core.facts.quality import QUALITY
 from jsonl_lint.core.findings import Finding, Place
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import NUMBERS
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import counted, listing, quote
@@ -23,9 +24,9 @@ def response_count(view: View[Job]) -> Iterator[Finding]:
     job = view.context
     if job.habits.conversations:
         yield from _output_count(view)
-    if "max-responses" not in job.facts:
+    if not job.facts.max_responses:
         return
-    limit = job.facts["max-responses"]
+    limit = job.facts.max_responses
     usual = min(job.habits.responses, limit)
     hint = "Give every record the same number of responses."
     if usual:
@@ -59,7 +60,7 @@ def _output_count(view: View[Job]) -> Iterator[Finding]:
 def mixed_identifiers(view: View[Job]) -> Iterator[Finding]:
     job = view.context
     usual = job.habits.identifiers
-    if not usual or len(usual) > job.facts.get("max-responses", 1):
+    if not usual or len(usual) > max(job.facts.max_responses, 1):
         return
     # A response too many is one cause, and response-count names it.
     miscounted = {
@@ -86,7 +87,7 @@ def mixed_identifiers(view: View[Job]) -> Iterator[Finding]:
 
 @CHECKS.each_batch
 def unusable_identifier(view: View[Job]) -> Iterator[Finding]:
-    pattern = facts("bedrock")["identifier-pattern"]
+    pattern = BEDROCK.identifier_pattern
     for names in view.texts("identifier"):
         for name in dict.fromkeys(names.values):
             if not re.fullmatch(pattern, name):
@@ -126,19 +127,19 @@ def responses_by_model(view: View[Job]) -> list[_Responses] | None:
 
 @CHECKS.across(responses_by_model)
 def identical_responses(batches: Iterable[list[_Responses]], job: Job) -> Iterator[Finding]:
-    limits = facts("quality")["identical-responses"]
+    limits = QUALITY.identical_responses
     for model in job.habits.identifiers if job.habits.responses > 1 else [""]:
 
         def notes(model: str = model) -> Iterator[_Responses]:
             return (note for batch in batches for note in batch if note.model == model)
 
         total = sum(len(note.digests) for note in notes())
-        if total < limits["min-records"]:
+        if total < limits.min_records:
             continue
         # A text that nearly all responses share is the commonest one in most batches.
         candidate = Counter(note.commonest for note in notes()).most_common(1)[0][0]
         same = sum(note.digests.count(candidate) for note in notes())
-        if same >= total * limits["min-share"]:
+        if same >= total * limits.min_share:
             place = next(note.first_commonest for note in notes() if note.commonest == candidate)
             message = f"{same:,} of {total:,} responses{model and ' of ' + quote(model)} are this same text"
             yield Finding(place, message, "If it is an error message, run the model again.")
@@ -148,7 +149,7 @@ def identical_responses(batches: Iterable[list[_Responses]], job: Job) -> Iterat
 def echoed_response(view: View[Job]) -> Iterator[Finding]:
     if not (responses := view.texts("response")):
         return
-    long = facts("quality")["echoed-response"]["min-prefix-length"]
+    long = QUALITY.echoed_response.min_prefix_length
     prompts, references = view.texts_by_record("prompt"), view.texts_by_record("reference")
     for column in responses:
         for row, (number, text) in enumerate(zip(column.numbers(), map(str.strip, column.values), strict=True)):

@@ -10,12 +10,12 @@ from urllib.parse import quote as url_quote
 from jsonl_lint import __version__
 from jsonl_lint.core.findings import Diagnostic
 from jsonl_lint.core.report import Report
-from jsonl_lint.core.rulebook import rules
+from jsonl_lint.core.rulebook import RULES
 
 
 @cache
 def _summary(rule: str) -> str:
-    return rules()[rule].summary()
+    return RULES[rule].summary()
 
 
 def _for_the_public(report: Report) -> Iterator[tuple[Diagnostic, str]]:
@@ -46,7 +46,7 @@ def sarif(report: Report) -> Iterator[str]:
         {
             "id": rule,
             "shortDescription": {"text": _plain(_summary(rule))},
-            "defaultConfiguration": {"level": rules()[rule].severity},
+            "defaultConfiguration": {"level": RULES[rule].severity},
         }
         for rule in report.by_rule
     ]

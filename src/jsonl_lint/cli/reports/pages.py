@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from jsonl_lint.cli.reports.terminal import Terminal
-from jsonl_lint.core.rulebook import Rule, rules
+from jsonl_lint.core.rulebook import RULES, Rule
 
 _FAMILY_TITLES = {"json": "File and JSON", "mera": "MERA questions", "mera-docs": "MERA documentation"}
 _PROSE_WIDTH = 100
@@ -16,8 +16,8 @@ def _kind(rule: Rule) -> tuple[str, str]:
 
 
 def print_rules(terminal: Terminal) -> None:
-    width = max(map(len, rules()))
-    for family, members in groupby(rules().values(), attrgetter("family")):
+    width = max(map(len, RULES))
+    for family, members in groupby(RULES.values(), attrgetter("family")):
         terminal.say((_FAMILY_TITLES.get(family, family.capitalize()), "bold"))
         for rule in members:
             kind, style = _kind(rule)

@@ -12,7 +12,7 @@ from rich.text import Text
 from jsonl_lint.cli.reports.terminal import Terminal
 from jsonl_lint.core.findings import Diagnostic, Excerpt
 from jsonl_lint.core.report import Report
-from jsonl_lint.core.rulebook import rules
+from jsonl_lint.core.rulebook import RULES
 from jsonl_lint.core.spool import Spool
 from jsonl_lint.core.wording import counted
 
@@ -28,7 +28,7 @@ _RAW_SPACES = str.maketrans({"\n": "<LF>", "\r": "<CR>", "\t": "<TAB>"})
 
 def print_tables(terminal: Terminal, report: Report, uncapped: Iterable[str] = ()) -> None:
     """Errors come last, next to the verdict. Rules of an `uncapped` severity list every finding."""
-    listed = {rule for rule in report.by_rule if rules()[rule].severity in uncapped}
+    listed = {rule for rule in report.by_rule if RULES[rule].severity in uncapped}
     by_rule: dict[str, Spool[Diagnostic]] = defaultdict(Spool)
     files, gutter = set(), len("line")
     for found in report:
@@ -39,7 +39,7 @@ def print_tables(terminal: Terminal, report: Report, uncapped: Iterable[str] = (
             gutter = max(gutter, cell_len(terminal.text(_place(found)).plain))
     named = len(files | {checked.file for checked in report.files}) > 1
     layout = _Layout(terminal, min(gutter, 24), named)
-    for rule in sorted(by_rule, key=lambda rule: rules()[rule].severity == "error"):
+    for rule in sorted(by_rule, key=lambda rule: RULES[rule].severity == "error"):
         total, found_all = report.by_rule[rule], iter(by_rule[rule])
         if rule in listed or total <= _ROWS_PER_RULE + 1:
             while page := list(islice(found_all, _ROWS_PER_TABLE)):

@@ -9,8 +9,8 @@ from jsonl_lint.core.report import Checked, Report
 from jsonl_lint.core.wording import command, counted, listing, quote
 
 if TYPE_CHECKING:
-    from jsonl_lint.commands.convert import Conversion
     from jsonl_lint.commands.docs import Docs
+    from jsonl_lint.commands.plan import Conversion
     from jsonl_lint.commands.upload import Upload
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import webencodings
 
+from jsonl_lint.core.facts.files import FILES
 from jsonl_lint.core.findings import Finding, Fix, Place, Unreadable
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.files.json import values as json_values
 from jsonl_lint.files.json.chunk import JsonChunk
 from jsonl_lint.files.json.lines import FENCE, line_chunks
@@ -22,9 +22,9 @@ _NO_RECORDS = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:\[\s*+\]\s*+)?")
 
 
 def refuse_other_content(head: bytes) -> None:
-    for kind in facts("files")["signatures"]:
-        if head.removeprefix(MARK).startswith(kind["starts"].encode("latin-1")):
-            raise Unreadable("not-json-lines", f"the file is {kind['name']}", kind["hint"])
+    for kind in FILES.signatures:
+        if head.removeprefix(MARK).startswith(kind.starts.encode("latin-1")):
+            raise Unreadable("not-json-lines", f"the file is {kind.name}", kind.hint)
     if head.count(b"\0", 0, 8) > 1:
         message = "the file is full of zero bytes: it is UTF-16 without a mark, UTF-32, or not text"
         raise Unreadable("invalid-encoding", message, "Export the file again, as UTF-8.")

@@ -10,13 +10,13 @@ from typing import Any
 
 from jiter import LosslessFloat, from_json
 
-from jsonl_lint.core.rulebook import facts
+from jsonl_lint.core.facts.files import FILES
 from jsonl_lint.files.json.spans import STRING
 
-MAX_RECORD_BYTES: int = facts("files")["limits"]["record-bytes"]
-MAX_DEPTH: int = facts("files")["limits"]["depth"]
-MAX_DIGITS: int = facts("files")["limits"]["integer-digits"]
-MAX_VALUES: int = facts("files")["limits"]["values"]
+MAX_RECORD_BYTES = FILES.limits.record_bytes
+MAX_DEPTH = FILES.limits.depth
+MAX_DIGITS = FILES.limits.integer_digits
+MAX_VALUES = FILES.limits.values
 MARK = b"\xef\xbb\xbf"
 
 parse = partial(

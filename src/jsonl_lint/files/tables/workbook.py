@@ -16,8 +16,8 @@ from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import iterparse
 
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.files import FILES
 from jsonl_lint.core.findings import Unreadable
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.storage import BLOCK_SIZE, Stored, refuse_expansion
 from jsonl_lint.files.tables.cells import column_letters
@@ -28,7 +28,7 @@ from jsonl_lint.files.tables.workbook_writer import CREATOR
 
 ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
-_LIMITS = facts("files")["workbook"]
+_LIMITS = FILES.workbook
 # openpyxl's streaming mode reports neither merged cells nor formulas that were never calculated.
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
 _UNSAVED = re.compile(rb'<c r="([A-Z]{1,3}\d+)"(?![^>]*t="str")[^>]*><f[^>]*?(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
@@ -79,11 +79,11 @@ class WorkbookFile(TextTable):
             parts = reader.archive.infolist()
             refuse_expansion(self.size, sum(part.file_size for part in parts))
             if any(
-                part.file_size > _LIMITS["part-bytes"]
+                part.file_size > _LIMITS.part_bytes
                 for part in parts
                 if not re.match(r"xl/(worksheets|media)/", part.filename)
             ):
-                message = f"the workbook has over {_LIMITS['part-bytes'] >> 20} MiB of shared text or styles"
+                message = f"the workbook has over {_LIMITS.part_bytes >> 20} MiB of shared text or styles"
                 raise Unreadable("limit-exceeded", message, "Save the sheet as CSV.")
             reader.read()
             self.is_exact = reader.wb.properties.creator == CREATOR
@@ -119,7 +119,7 @@ class WorkbookFile(TextTable):
                 text, rest = text[: max(cut, 0)], text[max(cut, 0) :]
                 # openpyxl builds a whole row before it hands any of it over.
                 cells = (0 if b"row>" in text else cells) + text.rpartition(b"row>")[2].count(b"<c")
-                if cells > 4 * _LIMITS["columns"]:
+                if cells > 4 * _LIMITS.columns:
                     raise Unreadable(*_TOO_LARGE)
                 for area in _MERGED.findall(text):
                     left, top, right, bottom = range_boundaries(area.decode())
@@ -140,7 +140,7 @@ class WorkbookFile(TextTable):
             with _reading():
                 page = [_row(number, cells) for number, cells in islice(source, 50)]
             for row in page:
-                if row.number > _LIMITS["rows"] or len(row.cells) > _LIMITS["columns"]:
+                if row.number > _LIMITS.rows or len(row.cells) > _LIMITS.columns:
                     raise Unreadable(*_TOO_LARGE)
                 for column in unsaved.get(row.number, ()):
                     row.faults = [*row.faults, CellFault("unreadable-cell", column, _UNCALCULATED, _RECALCULATE)]

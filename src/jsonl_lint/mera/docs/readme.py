@@ -10,8 +10,8 @@ from typing import Any
 from jiter import LosslessFloat
 
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.records import Record
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import NUMBERS
 from jsonl_lint.core.wording import quote
 from jsonl_lint.files.json.output import indented
@@ -46,10 +46,10 @@ class ReadmeTemplate:
         return ast.unparse(part.value if isinstance(part, ast.FormattedValue) and is_plain else part)
 
     def fill(self, metadata: Record, sections: Record, terms: Terms, language: str) -> str:
-        readme = facts("mera")["readmes"][language]
+        readme = MERA.readmes[language]
         scopes = {
             "meta": metadata,
-            "custom": {readme["baseline"]: "", **sections},
+            "custom": {readme.baseline: "", **sections},
             "computed": _computed(metadata, sections, terms, language),
         }
         slots = {f"{scope}[{key!r}]": value for scope, values in scopes.items() for key, value in values.items()}
@@ -73,18 +73,18 @@ def _fence_around(before: str, prompt: str, after: str) -> tuple[str, str]:
 
 
 def _computed(metadata: Record, sections: Record, terms: Terms, language: str) -> dict[str, str]:
-    readme = facts("mera")["readmes"][language]
-    written = sections.get(readme["contributors"], "")
+    readme = MERA.readmes[language]
+    written = sections.get(readme.contributors, "")
     names = [name.strip() for name in (written if type(written) is list else written.split(",")) if name.strip()]
     return {
         "skills": ", ".join(metadata["skills"]),
-        "contributors": f"\n\n{readme['contributors']}: {', '.join(names)}" if names else "",
+        "contributors": f"\n\n{readme.contributors}: {', '.join(names)}" if names else "",
         "data_example": indented(metadata["data_example"]).decode(),
         "prompts": metadata["prompts"][0],
         "metrics": "\n".join(f"- `{name}`: {texts[language]}" for name, texts in metadata["metrics"].items()),
         "data_field_descriptions": "\n".join(_field_lines(metadata, terms, language)).removesuffix(";"),
         "human_benchmark": _baseline(
-            readme["baseline"], sections.get(readme["baseline"], ""), metadata.get("human_benchmark")
+            readme.baseline, sections.get(readme.baseline, ""), metadata.get("human_benchmark")
         ),
     }
 

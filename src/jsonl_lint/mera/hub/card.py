@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from jsonl_lint.core.facts.hub import HUB
 from jsonl_lint.core.masking import mask_text
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.wording import folded, visible
 from jsonl_lint.mera.folder import as_object
 from jsonl_lint.mera.scaffold import is_unfilled
@@ -52,7 +52,7 @@ def card(name: str, metadata: Mapping[str, Any], configs: Configs, private: bool
 def _hub_license(written: object) -> str:
     name = re.sub(r"\[(.*?)\]\(.*\)", r"\1", str(written))
     plain = folded(re.sub(r"(?i)\b(the|licen[cs]e|version)\b", "", name))
-    return next((known for known in facts("hub")["licenses"] if folded(known) == plain), "other")
+    return next((known for known in HUB.licenses if folded(known) == plain), "other")
 
 
 def _as_text(text: str) -> str:

@@ -14,9 +14,9 @@ from jsonl_lint.commands.pipeline import Pipeline
 from jsonl_lint.commands.plan import Conversion, Plan
 from jsonl_lint.commands.route import Parcel, no_refusals
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.masking import find_secrets
 from jsonl_lint.core.records import Record
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.spool import Spool
 from jsonl_lint.core.templates import parse_template
@@ -53,7 +53,7 @@ def write_hub(origin: Origin, destination: Path, plan: Plan) -> Conversion:
     if not summary.ok:
         return summary
     private = any(pipeline.access_of.get(file) != "public" for file, split in dataset.splits.items() if split.is_test)
-    private |= dataset.metadata.get("license") == facts("mera")["private-license"]
+    private |= dataset.metadata.get("license") == MERA.private_license
     _require_decisions(fields, plan, private)
     configs = _configs(dataset, sizes)
     _refuse_strangers(destination, {_CARD, *(path for splits in configs.values() for path, _ in splits.values())})

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from operator import not_
 
 from jsonl_lint.checks.suite import Suite
+from jsonl_lint.core.facts.quality import QUALITY
 from jsonl_lint.core.findings import Finding
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.mera.questions import is_option, options_of
 from jsonl_lint.mera.view import QuestionView
@@ -41,7 +41,7 @@ def repeated_option(view: QuestionView) -> Iterator[Finding]:
 def answer_not_an_option(view: QuestionView) -> Iterator[Finding]:
     if not any(map(is_option, view.input_names)):
         return
-    alike = facts("quality")["mixed-alphabet"]
+    alike = QUALITY.mixed_alphabet
     inputs = view.inputs.only(dict)
     options = dict(zip(inputs.numbers(), map(options_of, inputs.values), strict=True))
     for column in view.texts("reference"):
@@ -57,7 +57,7 @@ def answer_not_an_option(view: QuestionView) -> Iterator[Finding]:
                 continue
             for letter in re.finditer(r"\w", answer):
                 if letter[0].upper() not in offered:
-                    is_look_alike = letter[0] in alike["cyrillic"]
+                    is_look_alike = letter[0] in alike.cyrillic
                     message = (
                         f"{quote(letter[0])} {'is a Cyrillic letter, and ' if is_look_alike else ''}names no option"
                     )

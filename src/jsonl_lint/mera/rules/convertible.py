@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from jsonl_lint.checks.suite import Suite
+from jsonl_lint.core.facts.files import FILES
 from jsonl_lint.core.findings import Finding
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import NUMBERS, TYPE_NAMES
 from jsonl_lint.core.wording import quote
 from jsonl_lint.mera.dataset import Dataset
@@ -53,7 +53,7 @@ def _structured_answers(view: QuestionView) -> Iterator[Finding]:
 def _runaway_prompts(view: QuestionView) -> Iterator[Finding]:
     """A template that repeats a placeholder could fill the memory before its prompt was measured."""
     inputs, templates = view.filled
-    limit = facts("files")["limits"]["record-bytes"]
+    limit = FILES.limits.record_bytes
     for row, template in enumerate(templates):
         if len(template.slots) > _FEW_SLOTS:
             sizes = {name: len(str(value)) for name, value in inputs.values[row].items()}

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from jsonl_lint.checks.suite import Suite
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Finding
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.mera.dataset import Dataset
 
 CHECKS = Suite()
 
-ACCESS_HINT = f'Write "access": {listing(map(quote, facts("mera")["access"]), "or")}.'
+ACCESS_HINT = f'Write "access": {listing(map(quote, MERA.access), "or")}.'
 
 
 @CHECKS.each_batch
@@ -20,5 +20,5 @@ def invalid_access(view: View[Dataset]) -> Iterator[Finding]:
         for place, _ in view.top.lacking("access"):
             yield Finding(place, 'the test has no "access"', ACCESS_HINT)
     for place, access in view.top.under("access").only(str):
-        if access not in facts("mera")["access"]:
+        if access not in MERA.access:
             yield Finding(place, f"{quote(access)} is not a kind of access", ACCESS_HINT)

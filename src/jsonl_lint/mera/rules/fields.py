@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from jsonl_lint.checks.suite import Suite
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.records import Column
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.shapes import TYPE_NAMES
 from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.mera.dataset import Dataset
@@ -45,7 +45,7 @@ def census(view: QuestionView) -> dict[FieldPath, Seen]:
             seen.add(TYPE_NAMES[kind], len(of_kind := column.only(kind)), of_kind.place(0))
         objects = column.only(dict)
         # Keys that are data, such as file names, could be endless.
-        for key in sorted(set().union(*objects.values))[: max(facts("mera")["max-tracked-fields"] - len(found), 0)]:
+        for key in sorted(set().union(*objects.values))[: max(MERA.max_tracked_fields - len(found), 0)]:
             values = objects.field(key)
             child = visit((*path, key), values)
             if len(values) < len(objects):
@@ -65,7 +65,7 @@ def _merged(batches: Iterable[dict[FieldPath, Seen]]) -> dict[FieldPath, Seen]:
     totals: dict[FieldPath, Seen] = {}
     for batch in batches:
         for path, seen in batch.items():
-            if path not in totals and len(totals) >= facts("mera")["max-tracked-fields"]:
+            if path not in totals and len(totals) >= MERA.max_tracked_fields:
                 continue
             total = totals.setdefault(path, Seen())
             total.first_absent = total.first_absent or seen.first_absent
@@ -84,7 +84,7 @@ def field_census(batches: Iterable[dict[FieldPath, Seen]], dataset: Dataset) -> 
     for path, seen in totals.items():
         if path[0] != "inputs" and path != ("meta", "id"):
             yield from _inconsistent(path, seen, totals.get(path[:-1]))
-    is_complete = len(totals) < facts("mera")["max-tracked-fields"]
+    is_complete = len(totals) < MERA.max_tracked_fields
     if is_complete and dataset.metadata_place and (example := as_object(dataset.metadata.get("data_example"))):
         yield from _example_mismatch(dataset.metadata_place.at("data_example"), example, totals)
 
@@ -101,7 +101,7 @@ def _inconsistent(path: FieldPath, seen: Seen, parent: Seen | None) -> Iterator[
     if len(kinds) > 1:
         message = f"{_name(path)} is {kinds[-1]} here, and {kinds[0]} {counted(seen.kinds[kinds[0]][0], 'time')}"
         yield Finding(seen.kinds[kinds[-1]][1], message, "Use one type: a column of mixed types cannot go on the Hub.")
-    elif seen.first_absent and 0 < holders - seen.total <= holders * facts("mera")["few-absent-share"]:
+    elif seen.first_absent and 0 < holders - seen.total <= holders * MERA.few_absent_share:
         message = f"{_name(path)} is absent from {holders - seen.total:,} of {holders:,}"
         yield Finding(seen.first_absent, message, "Add it, if it was forgotten.")
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from jsonl_lint.checks.suite import Suite
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Finding, Fix, Place
 from jsonl_lint.core.records import Column
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.templates import parse_template
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import counted, listing, quote
@@ -47,14 +47,14 @@ def missing_key(view: Metadata) -> Iterator[Finding]:
 @CHECKS.each_batch
 def name_style(view: Metadata) -> Iterator[Finding]:
     for place, name in _filled(view, "dataset_name"):
-        if not re.fullmatch(facts("mera")["name-pattern"], name):
+        if not re.fullmatch(MERA.name_pattern, name):
             hint = "Write it like MyQuiz or MYQUIZ, or ruMyQuiz for a Russian adaptation."
             yield Finding(place, f"{quote(name)} is neither CamelCase nor CAPITALS", hint)
 
 
 @CHECKS.each_batch
 def long_description(view: Metadata) -> Iterator[Finding]:
-    limit, description = facts("mera")["max-description"], view.top.under("description")
+    limit, description = MERA.max_description, view.top.under("description")
     for place, text in (*description.only(str), *description.only(dict).members().only(str)):
         if len(text) > limit:
             message = f"the description has {len(text):,} characters, and MERA allows {limit}"
@@ -63,7 +63,7 @@ def long_description(view: Metadata) -> Iterator[Finding]:
 
 @CHECKS.each_batch
 def license_mismatch(view: Metadata) -> Iterator[Finding]:
-    private, access = facts("mera")["private-license"], view.context.access
+    private, access = MERA.private_license, view.context.access
     for place, text in _filled(view, "license"):
         if access == "private" and text != private:
             yield Finding(
@@ -79,7 +79,7 @@ def license_mismatch(view: Metadata) -> Iterator[Finding]:
 
 @CHECKS.each_batch
 def unknown_modality(view: Metadata) -> Iterator[Finding]:
-    known = facts("mera")["modalities"]
+    known = MERA.modalities
     for place, name in view.top.under("modalities").only(list).items().only(str):
         if name not in known:
             yield Finding(place, f"{quote(name)} is not a modality", f"Choose from {listing(known)}.")

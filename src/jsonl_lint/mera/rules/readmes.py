@@ -1,10 +1,10 @@
 """The sections of raw_readme_en.json and raw_readme_ru.json."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from jsonl_lint.checks.suite import Suite
+from jsonl_lint.core.facts.mera import Readme
 from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import listing, quote
@@ -20,14 +20,14 @@ _STYLE_FAULTS = {
 }
 
 
-def _readme(view: View[Documentation]) -> Mapping[str, Any]:
+def _readme(view: View[Documentation]) -> Readme:
     assert view.context.readme is not None
     return view.context.readme
 
 
 @CHECKS.each_batch
 def missing_section(view: View[Documentation]) -> Iterator[Finding]:
-    for name in _readme(view)["required"]:
+    for name in _readme(view).required:
         for place, _ in view.top.lacking(name):
             yield Finding(place, f'the section "{name}" is missing', f'Add "{name}" with its text.')
         for place, _ in view.top.under(name).only(str).blank:
@@ -37,7 +37,7 @@ def missing_section(view: View[Documentation]) -> Iterator[Finding]:
 @CHECKS.each_batch
 def unknown_section(view: View[Documentation]) -> Iterator[Finding]:
     for name, owners in view.top.others.items():
-        hint = f"Move it, under a ### heading, into {listing(map(quote, _readme(view)['required']), 'or')}."
+        hint = f"Move it, under a ### heading, into {listing(map(quote, _readme(view).required), 'or')}."
         yield Finding(owners.place(0).key(name), f"the section {quote(name)} will not be rendered", hint)
 
 
@@ -55,7 +55,7 @@ def section_style(view: View[Documentation]) -> Iterator[Finding]:
 def unstated_size(view: View[Documentation]) -> Iterator[Finding]:
     if not (sizes := view.context.sizes) or not sizes[0]:
         return
-    for place, text in view.top.under(_readme(view)["required"][0]).only(str):
+    for place, text in view.top.under(_readme(view).required[0]).only(str):
         grouped = re.findall(r"\d{1,3}(?:[,.\s]\d{3})+(?!\d)", text)
         stated = {re.sub(r"\D", "", number) for number in (*grouped, *re.findall(r"\d+", text))}
         if text.strip() and not is_unfilled(text) and stated.isdisjoint((str(sizes[0]), str(sum(sizes)))):
@@ -64,7 +64,7 @@ def unstated_size(view: View[Documentation]) -> Iterator[Finding]:
 
 @CHECKS.each_batch
 def upstream_incompatible(view: View[Documentation]) -> Iterator[Finding]:
-    for place, _ in view.top.under(_readme(view)["contributors"]).only(list).where(bool):
+    for place, _ in view.top.under(_readme(view).contributors).only(list).where(bool):
         yield Finding(
             place, "MERA's build script fails on a list of contributors", "Write the names as one text, with commas."
         )

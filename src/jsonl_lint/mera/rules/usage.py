@@ -7,8 +7,8 @@ from itertools import repeat
 from typing import NamedTuple
 
 from jsonl_lint.checks.suite import Suite
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Finding, Fix, Place, further_fix
-from jsonl_lint.core.rulebook import facts
 from jsonl_lint.core.templates import parse_template
 from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.mera.dataset import Dataset
@@ -124,7 +124,7 @@ def _skew(peers: list[int], counts: Counter[int], prompts: Prompts) -> tuple[int
     copies = {index: prompts.texts.count(prompts.texts[index]) for index in peers}
     mean = sum(counts[index] for index in peers) / sum(copies.values())
     worst = max(peers, key=lambda index: abs(counts[index] / copies[index] - mean))
-    if abs(counts[worst] / copies[worst] - mean) <= max(mean * facts("mera")["prompt-use-tolerance"], 1):
+    if abs(counts[worst] / copies[worst] - mean) <= max(mean * MERA.prompt_use_tolerance, 1):
         return None
     return worst, f"prompt {worst} is used by {counted(counts[worst], 'question')}, and the mean is {mean:.1f}"
 

@@ -1,0 +1,58 @@
+"""Amazon Bedrock's limits, tasks, jobs and record shapes."""
+
+from jsonl_lint.core.facts import Facts, decoded
+from jsonl_lint.core.shapes import ShapeFacts, Shapes
+
+
+class Api(Facts):
+    uri_pattern: str
+    uri_length: int
+    name_characters: str
+    name_length: int
+    built_in_prefix: str
+
+
+class Task(Facts):
+    api_name: str
+    metrics: tuple[str, ...]
+    needs_reference: bool = False
+    labels: bool = False
+
+
+class JobKind(Facts):
+    shape: str
+    uses_task: bool = False
+    task_type: str = ""
+    metrics: tuple[str, ...] = ()
+    reference_metrics: tuple[str, ...] = ()
+    citation_metrics: tuple[str, ...] = ()
+    max_responses: int = 0
+    max_turns: int = 0
+
+    @property
+    def is_rag(self) -> bool:
+        return self.max_turns > 0
+
+
+class MistakenFile(Facts):
+    keys: frozenset[str]
+    name: str
+    hint: str
+
+
+class Bedrock(Facts):
+    extension: str
+    max_records: int
+    prompt_quota_bytes: int
+    identifier_pattern: str
+    answer_separator: str
+    api: Api
+    cors_rule: dict[str, list[str]]
+    tasks: dict[str, Task]
+    jobs: dict[str, JobKind]
+    shapes: ShapeFacts
+    mistakes: list[MistakenFile]
+
+
+BEDROCK = decoded("bedrock", Bedrock)
+BEDROCK_SHAPES = Shapes(BEDROCK.shapes)

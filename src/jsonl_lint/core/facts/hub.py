@@ -1,0 +1,10 @@
+"""What the Hugging Face Hub accepts."""
+
+from jsonl_lint.core.facts import Facts, decoded
+
+
+class Hub(Facts):
+    licenses: list[str]
+
+
+HUB = decoded("hub", Hub)
