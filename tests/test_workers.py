@@ -2,11 +2,9 @@
 
 import csv
 import os
-import pickle
 import signal
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -14,8 +12,7 @@ from support import AWS_KEY, lines, read, run, sums, write
 
 import jsonl_lint
 from jsonl_lint import JobError
-from jsonl_lint.checks import engine
-from jsonl_lint.files.tables.ledger import Ledger
+from jsonl_lint.checks import engine, runner
 
 ROWS = [{**row, "prompt": f"{row['prompt']} 100% {'Сложи. ' * 25}", "weight": 1.5} for row in sums(3000)]
 FAULTY = [*ROWS[:1500], "{broken", "", {"Prompt": AWS_KEY, "category": "red"}, *ROWS[1500:], ROWS[7]]
@@ -52,22 +49,9 @@ def everything(folder):
 
 def test_the_same_results_as_one_process(monkeypatch):
     alone = everything(Path("alone"))
-    monkeypatch.setattr(engine, "worker_count", lambda source: 3 * (source.most_workers > 0 and source.size > 500_000))
+    monkeypatch.setattr(runner, "SMALLEST_SHARED_FILE", 500_000)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(3), raising=False)
     assert everything(Path("shared")) == alone
-
-
-def test_a_ledger_is_shared_by_its_copies_and_removed_with_the_original(monkeypatch):
-    Path("temporary").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", "temporary")
-    ledger = Ledger()
-    with pickle.loads(pickle.dumps(ledger)).opened() as one, pickle.loads(pickle.dumps(ledger)).opened() as other:
-        one.put(2, (100, 4, 5))
-        assert [other.get(index) for index in range(4)] == [None, None, (100, 4, 5), None]
-        (file,) = Path("temporary").iterdir()
-        os.truncate(file, file.stat().st_size - 12)
-        assert other.get(2) is None
-    del ledger
-    assert not file.exists()
 
 
 def test_an_error_in_a_worker_is_the_same_error(monkeypatch):

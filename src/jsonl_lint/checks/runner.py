@@ -15,6 +15,7 @@ from typing import IO, Any, TypeVar
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import Unreadable
 from jsonl_lint.core.records import Chunk, Source
+from jsonl_lint.files.json.file import JsonFile
 
 T = TypeVar("T")
 
@@ -22,6 +23,8 @@ _COLLECTION_THRESHOLD = 30_000
 """Parsed records hold no cycles, so collecting as often as Python does by default only costs time."""
 
 SMALLEST_SHARED_FILE = 12 << 20
+# Each has an interpreter's memory.
+_MOST_WORKERS = 4
 _PIPE_BYTES = 1 << 20
 _ALLOCATOR = {
     # Or else glibc hands the memory of each chunk back to the system, and faults it in again for the next.
@@ -42,8 +45,10 @@ def worker_count(source: Source) -> int:
     """0 when the work is better done in this process."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     is_python = os.path.basename(sys.executable or "").lower().startswith(("python", "pypy"))  # noqa: PTH119
+    # Each worker passes over the whole file, which is cheap only where a chunk can be cut out without parsing it.
+    is_divisible = isinstance(source, JsonFile) and source.stored.is_on_disk
     is_worthwhile = cores > 1 and source.size >= SMALLEST_SHARED_FILE
-    return min(cores, source.most_workers) if is_worthwhile and is_python else 0
+    return min(cores, _MOST_WORKERS) if is_divisible and is_worthwhile and is_python else 0
 
 
 def shared(source: Source, task: Callable[[Chunk], T], count: int) -> Iterator[tuple[int, T]]:

@@ -252,9 +252,5 @@ class Source(Protocol):
     @property
     def numbered_by_line(self) -> bool: ...
 
-    @property
-    def most_workers(self) -> int:
-        """0 unless another process can open it, and pass over a chunk for much less than parsing it."""
-
     def chunks(self) -> Iterator[Chunk]:
         """May raise `Unreadable`."""

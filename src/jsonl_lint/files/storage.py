@@ -18,8 +18,6 @@ Readable = StrPath | IO[bytes]
 
 BLOCK_SIZE = 256 << 10
 STDIN_NAME = "<stdin>"
-# Each has an interpreter's memory, and reads the whole file.
-_MOST_WORKERS = 4
 
 
 @contextmanager
@@ -66,8 +64,9 @@ class Stored:
         return self.path is None and not self.name.startswith("s3://")
 
     @property
-    def most_workers(self) -> int:
-        return _MOST_WORKERS if self._copy is None else 0
+    def is_on_disk(self) -> bool:
+        """Another process could read the same bytes by opening `path`."""
+        return self._copy is None
 
     def _keep_copy(self, stream: IO[bytes]) -> int:
         import shutil

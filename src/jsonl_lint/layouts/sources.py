@@ -40,7 +40,6 @@ class _Refused(NamedTuple):
     failure: Unreadable
     faults: tuple[()] = ()
     numbered_by_line: bool = True
-    most_workers: int = 0
 
     def chunks(self) -> Iterator[Chunk]:
         yield from ()

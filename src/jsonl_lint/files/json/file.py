@@ -41,7 +41,6 @@ class JsonFile:
         self.size = stored.size
         self.faults: list[Finding] = []
         self._raw_head = next(stored.blocks(), b"")
-        self.most_workers = stored.most_workers
         text, encoding = webencodings.decode(self._raw_head, "utf-8")
         self._encoding: str = encoding.name
         self.head: bytes = self._raw_head if self._encoding == "utf-8" else text.encode()

@@ -21,7 +21,6 @@ from jsonl_lint.files.json.chunk import TOO_LONG
 from jsonl_lint.files.json.file import refuse_other_content
 from jsonl_lint.files.json.values import MAX_RECORD_BYTES
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.files.tables.ledger import Entries, Ledger
 from jsonl_lint.files.tables.quoting import opens_after_space, regular_rows
 from jsonl_lint.files.tables.rows import (
     HEADER_SEARCH_ROWS,
@@ -77,8 +76,6 @@ class DelimitedFile(TextTable):
                 f"unknown encoding {quote(str(encoding))}", "Name one that Python knows, such as cp1251."
             ) from error
         self._encoding = encoding or "UTF-8"
-        self._ledger = Ledger()
-        self.most_workers = stored.most_workers
 
     def _pieces(self) -> Iterator[str]:
         """The text, cut at line ends."""
@@ -134,24 +131,20 @@ class DelimitedFile(TextTable):
             yield from map(Row, page.numbers, rows.lines(), rows.cells)
 
     def pages(self) -> Iterator[Page]:
-        with self._ledger.opened() as counted:
-            for page in self._pages(counted):
-                yield page._replace(rows=partial(_with_swallowed_rows, page)) if self._dialect[0] == "\t" else page
+        for page in self._pages():
+            yield page._replace(rows=partial(_with_swallowed_rows, page)) if self._dialect[0] == "\t" else page
 
-    def _pages(self, counted: Entries) -> Iterator[Page]:
-        """While the quoting is regular, rows are counted without being parsed, so that workers can pass over them."""
+    def _pages(self) -> Iterator[Page]:
         separator, declared = self._dialect
         pieces, text, number, line = self._pieces(), "", 1, 1 + declared
         if declared:
             text = next(filter(None, pieces))
             text = text[len(next(_lines([text]))) :]
-        for index, piece in enumerate(pieces):
+        for piece in pieces:
             text += piece
-            if (regular := counted.get(index)) is None:
-                if len(text) > MAX_RECORD_BYTES or (regular := regular_rows(text, separator)) is None:
-                    skips = self._has_space_before_quote
-                    break
-                counted.put(index, regular)
+            if len(text) > MAX_RECORD_BYTES or (regular := regular_rows(text, separator)) is None:
+                skips = self._has_space_before_quote
+                break
             end, rows, lines = regular
             if rows:
                 yield Page(range(number, number + rows), end, partial(self._regular, text[:end], line))

@@ -49,8 +49,6 @@ class ParquetFile:
         self.stored = stored
         self.name = stored.name
         self.size = stored.size
-        # pyarrow takes 60 MB in each.
-        self.most_workers = min(stored.most_workers, 2)
         self.columns: list[str] = []
         self.domain: str | None = None
 

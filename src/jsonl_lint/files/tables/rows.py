@@ -95,7 +95,6 @@ class TextTable:
     """What comes before a cell's address."""
     is_exact = False
     """`convert` wrote it, so its cells need no tidying."""
-    most_workers = 0
 
     def __init__(self, stored: Stored, score: HeaderScore) -> None:
         self.stored = stored
