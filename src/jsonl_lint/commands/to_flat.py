@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -25,7 +25,6 @@ from jsonl_lint.core.examples import Example
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.facts.files import FILES
 from jsonl_lint.core.findings import Finding, Place
-from jsonl_lint.core.grid import key_counts
 from jsonl_lint.core.records import Batch
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.json.output import compact, json_lines
@@ -60,7 +59,7 @@ class _Flat(NamedTuple):
 
     def pack(self, parcel: Parcel) -> _Packed:
         plan, records, changes = self.plan, parcel.batch.values, Counter[str]()
-        fields = key_counts(records if parcel.read is None else parcel.read.fields)
+        fields = Counter(chain.from_iterable(records if parcel.read is None else parcel.read.fields))
         if parcel.read is None:
             for key in KEYS:
                 del fields[key]

@@ -8,7 +8,6 @@ from operator import itemgetter
 from typing import Any, Final, Generic, NamedTuple, Protocol, TypeVar
 
 from jsonl_lint.core.findings import Edit, Finding, Group, Location, Place
-from jsonl_lint.core.grid import Grid
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -189,20 +188,16 @@ class Batch(NamedTuple):
 
     def keys(self) -> set[str]:
         """Of records that are all objects, as for the next two methods."""
-        return set(self.values.names) if isinstance(self.values, Grid) else set().union(*self.values)
+        return set().union(*self.values)
 
     def field(self, key: str) -> list[Any]:
         """None where it is absent."""
-        return (
-            self.values.texts(key) if isinstance(self.values, Grid) else list(map(dict.get, self.values, repeat(key)))
-        )
+        return list(map(dict.get, self.values, repeat(key)))
 
     def reduced_to(self, keys: Collection[str]) -> Sequence[Record]:
         if not keys:
             # Nothing changes these in place, so one empty dict can serve all.
             return [{}] * len(self.values)
-        if isinstance(self.values, Grid):
-            return self.values.only(keys)
         return [{key: record[key] for key in record if key in keys} for record in self.values]
 
     def without(self, numbers: Collection[int | None]) -> "Batch":

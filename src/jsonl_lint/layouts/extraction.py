@@ -7,7 +7,6 @@ from itertools import compress, count
 from typing import Any, TypeVar
 
 from jsonl_lint.core.findings import Finding, KeyPath, Place
-from jsonl_lint.core.grid import Grid
 from jsonl_lint.core.records import Batch
 from jsonl_lint.core.shapes import NUMBERS, TYPE_NAMES
 from jsonl_lint.core.wording import quote
@@ -38,7 +37,7 @@ class Extraction:
         return self._columns[path]
 
     def is_text(self, path: KeyPath) -> bool:
-        return isinstance(self.batch.values, Grid) or set(map(type, self.at(path))) <= _TEXT
+        return set(map(type, self.at(path))) <= _TEXT
 
     def texts(self, path: KeyPath) -> list[str | None]:
         return self.at(path) if self.is_text(path) else self.each(partial(as_text, path), self.at(path))

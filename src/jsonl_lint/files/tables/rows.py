@@ -2,16 +2,15 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import chain, compress, count, islice, starmap, zip_longest
+from itertools import accumulate, chain, compress, count, islice, pairwise, starmap, zip_longest
 from operator import countOf, eq, ne
 from typing import Any, NamedTuple
 
 from jsonl_lint.core.findings import Finding, Place
-from jsonl_lint.core.grid import Grid
-from jsonl_lint.core.records import UNREADABLE, Batch, Change
+from jsonl_lint.core.records import UNREADABLE, Batch, Change, Record
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.files.tables.cells import Cells, RowsChunk, column_letters
 
@@ -155,10 +154,10 @@ class TextTable:
 
     def _read(self, page: Page, header: Row) -> Cells:
         rows = page.rows()
-        grid, faults = Grid(rows.cells), list[Finding]()
+        table, faults = rows.cells, list[Finding]()
         numbers: Sequence[int] = page.numbers
         left_out: dict[int, str] = {}
-        for index in self._unusual(rows, grid, page.numbers, header):
+        for index in self._unusual(rows, page.numbers, header):
             row = rows.marked.get(index) or Row(numbers[index], 0, rows.cells[index])
             if (reason := _reason_to_leave_out(row, header, self.is_exact)) is not None:
                 left_out[index] = reason
@@ -168,29 +167,30 @@ class TextTable:
             if row.faults:
                 faults += self._findings(row)
         if left_out:
-            kept = [index not in left_out for index in range(len(grid))]
-            grid, numbers = Grid(list(compress(rows.cells, kept))), _as_range(list(compress(numbers, kept)))
+            kept = [index not in left_out for index in range(len(table))]
+            table, numbers = list(compress(table, kept)), _as_range(list(compress(numbers, kept)))
+        cells = list(chain.from_iterable(table))
         changes = [
             *page.changes,
             *((reason, "row", countOf(left_out.values(), reason)) for reason in (_TITLE, _REPEATED_HEADER, _HEADING)),
-            ("white space trimmed around {}", "cell", 0 if self.is_exact else _trim(grid.cells)),
+            ("white space trimmed around {}", "cell", 0 if self.is_exact else _trim(cells)),
         ]
         columns, lines = list(self.columns), cache(rows.lines)
-        grid.cells, grid.names = self.finish(grid.cells), dict(zip(columns, count()))
-        values: Sequence[Any] = grid
+        values: list[Any] = _records(columns, self.finish(cells), map(len, table))
         if faulty := {fault.place.record for fault in faults}:
             values = [UNREADABLE if number in faulty else value for number, value in zip(numbers, values, strict=True)]
         batch = Batch(self.name, numbers, values, faults, changes)
         return Cells(batch, lambda number: lines()[page.numbers.index(number)], columns)
 
-    def _unusual(self, rows: Rows, grid: Grid, numbers: range, header: Row) -> list[int]:
+    def _unusual(self, rows: Rows, numbers: range, header: Row) -> list[int]:
         """The positions of the rows that may be no record, or a faulty one. One cell rules most of them out."""
         column, name = next((index, cell.strip()) for index, cell in enumerate(header.cells) if cell.strip())
-        texts, telling = list(map(str.strip, grid.column(column))), ("", _FENCE, _plain(name))
+        texts = [row[column].strip() if column < len(row) else "" for row in rows.cells]
+        telling = ("", _FENCE, _plain(name))
         lengths = {0, len(_FENCE), *range(len(name), len(name) + len(_AROUND_NAME) + 2)}
         short = compress(count(), map(lengths.__contains__, map(len, texts)))
         suspects = [index for index in short if _plain(texts[index]) in telling]
-        if grid.width > (width := len(self.columns)):
+        if max(map(len, rows.cells), default=0) > (width := len(self.columns)):
             suspects += (index for index, row in enumerate(rows.cells) if any(row[width:]))
         return sorted({*range(bisect_right(numbers, header.number + 1)), *suspects, *rows.marked})
 
@@ -202,6 +202,12 @@ class TextTable:
     def _matters(self, fault: CellFault) -> bool:
         name = self.columns[fault.column] if fault.column < len(self.columns) else ""
         return fault.rule == "broken-row" or self.needed is None or name in self.needed
+
+
+def _records(columns: list[str], cells: list[str], lengths: Iterable[int]) -> list[Record]:
+    """An empty cell is an absent key."""
+    rows = (cells[start:end] for start, end in pairwise(accumulate(lengths, initial=0)))
+    return [dict(compress(zip(columns, row, strict=False), row)) for row in rows]
 
 
 def _reason_to_leave_out(row: Row, header: Row, is_exact: bool) -> str | None:
