@@ -10,6 +10,7 @@ import typer
 import jsonl_lint
 from jsonl_lint.cli.options import (
     Encoding,
+    HiddenRows,
     Ignore,
     Isolated,
     Job,
@@ -20,7 +21,7 @@ from jsonl_lint.cli.options import (
     Strict,
     Task,
     Template,
-    with_line_breaks,
+    reading_options,
 )
 from jsonl_lint.cli.running import print_diff_line, progress_bar, readable, running
 from jsonl_lint.core.errors import JobError
@@ -79,10 +80,11 @@ def check(
     force_exclude: Annotated[
         bool, typer.Option("--force-exclude", help="Let the settings exclude named paths too.")
     ] = False,
-    mapping: Map = None,
+    map: Map = None,
     template: Template = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
+    hidden_rows: HiddenRows = None,
 ) -> None:
     """Report every problem in a dataset, with its place and its fix. This is the default command."""
     from jsonl_lint.commands import configuration
@@ -90,8 +92,9 @@ def check(
     with running() as run:
         _refuse_mistyped_command(context, paths[0])
         usual = configuration.load_configuration(isolated).values
+        reading = reading_options(context)
         # Only JSON files can be fixed in place, so a setting does not reach a pipe, a bucket or a mapped table.
-        is_unfixable = any((mapping, template, sheet, encoding)) or any(path == "-" or "://" in path for path in paths)
+        is_unfixable = any(reading.values()) or any(path == "-" or "://" in path for path in paths)
         if fix is None and not is_unfixable:
             fix, diff = usual.get("fix", False), diff or usual.get("diff", False)
         if unsafe_fixes and not (fix or diff):
@@ -104,12 +107,6 @@ def check(
             "enable": enable,
             "ignore": ignore,
         }
-        reading: dict[str, Any] = {
-            "map": mapping,
-            "template": with_line_breaks(template),
-            "sheet": sheet,
-            "encoding": encoding,
-        }
         with progress_bar() as progress:
             common: dict[str, Any] = chosen | {
                 "strict": strict,
@@ -118,7 +115,7 @@ def check(
                 "progress": progress,
             }
             if not (fix or diff):
-                report = jsonl_lint.check(list(map(readable, paths)), **common, **reading)
+                report = jsonl_lint.check([readable(path) for path in paths], **common, **reading)
             elif any(reading.values()):
                 raise JobError(
                     "only JSONL and MERA files can be fixed", "Use convert, which applies the safe fixes on its way."
@@ -126,7 +123,7 @@ def check(
             else:
                 unsafe, show = unsafe_fixes or usual.get("unsafe-fixes", False), print_diff_line if diff else None
                 report = jsonl_lint.fix(
-                    list(map(readable, paths)), unsafe=unsafe, diff=show, output=sys.stdout.buffer, **common
+                    [readable(path) for path in paths], unsafe=unsafe, diff=show, output=sys.stdout.buffer, **common
                 )
         run.exit_code = int(not report.ok)
         again = [

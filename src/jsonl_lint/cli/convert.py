@@ -5,7 +5,20 @@ from typing import Annotated, Any
 
 import typer
 
-from jsonl_lint.cli.options import Encoding, Ignore, Job, Map, Metrics, Sheet, ShowAll, Task, Template, with_line_breaks
+import jsonl_lint
+from jsonl_lint.cli.options import (
+    Encoding,
+    HiddenRows,
+    Ignore,
+    Job,
+    Map,
+    Metrics,
+    Sheet,
+    ShowAll,
+    Task,
+    Template,
+    reading_options,
+)
 from jsonl_lint.cli.running import progress_bar, readable, running
 
 EXAMPLES = """Examples:
@@ -28,6 +41,7 @@ _TO_MERA, _TO_FLAT = "To MERA or the Hub", "To Bedrock or a workbook"
 
 
 def convert(
+    context: typer.Context,
     source: Annotated[str, typer.Argument(help="JSONL, JSON, CSV, TSV, XLSX, Parquet, a MERA folder, or -.")],
     destination: Annotated[str, typer.Argument(help="A .jsonl or .xlsx file, a MERA folder, or -.")],
     to: Annotated[
@@ -73,10 +87,11 @@ def convert(
     split: Annotated[
         bool, typer.Option("--split", help="Write parts that each fit a job.", rich_help_panel=_TO_FLAT)
     ] = False,
-    mapping: Map = None,
+    map: Map = None,
     template: Template = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
+    hidden_rows: HiddenRows = None,
     task: Task = None,
     job: Job = None,
     metrics: Metrics = None,
@@ -85,11 +100,10 @@ def convert(
     """Convert a dataset to Bedrock JSONL, MERA, the Hub or a workbook."""
     from jsonl_lint.cli.reports.terminal import Terminal
     from jsonl_lint.cli.reports.verdict import print_conversion
-    from jsonl_lint.commands import convert as converter
 
     with running() as run:
         with progress_bar() as progress:
-            conversion = converter.convert(
+            conversion = jsonl_lint.convert(
                 readable(source),
                 sys.stdout.buffer if destination == "-" else destination,
                 to=to,
@@ -108,15 +122,12 @@ def convert(
                 sample=sample,
                 seed=seed,
                 split=split,
-                map=mapping,
-                template=with_line_breaks(template),
-                sheet=sheet,
-                encoding=encoding,
                 shots=shots,
                 shots_from=shots_from,
                 access=access,
                 name=name,
                 progress=progress,
+                **reading_options(context),
             )
         run.exit_code = int(not conversion.ok)
         sys.stdout.flush()

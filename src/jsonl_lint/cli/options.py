@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -66,7 +66,26 @@ Encoding = Annotated[
 ]
 
 
-def with_line_breaks(template: str | None) -> str | None:
+HiddenRows = Annotated[
+    str | None,
+    typer.Option(
+        metavar="HOW",
+        help="A workbook's hidden rows: keep or skip.",
+        autocompletion=lambda: ["keep", "skip"],
+        rich_help_panel=_SOURCE_PANEL,
+    ),
+]
+
+
+def reading_options(context: typer.Context) -> dict[str, Any]:
+    """The options of the panel above, as keywords for the library."""
+    from jsonl_lint.core.settings import ReadingOptions
+
+    given = {name: context.params[name] for name in ReadingOptions.__annotations__}
+    return given | {"template": _with_line_breaks(given["template"])}
+
+
+def _with_line_breaks(template: str | None) -> str | None:
     """A shell passes \\n on as two characters. A doubled backslash keeps it so."""
     return template and "\\n".join(part.replace("\\n", "\n") for part in template.split("\\\\n"))
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import jsonl_lint
 from jsonl_lint.cli.options import Ignore, Isolated, Job, Metrics, ShowAll, Strict, Task
 from jsonl_lint.cli.running import progress_bar, running
 
@@ -29,11 +30,10 @@ def upload(
     from jsonl_lint.cli.reports.table import print_tables
     from jsonl_lint.cli.reports.terminal import Terminal
     from jsonl_lint.cli.reports.verdict import print_upload
-    from jsonl_lint.commands import upload as uploader
 
     with running() as run:
         with progress_bar() as progress:
-            done = uploader.upload(
+            done = jsonl_lint.upload(
                 path,
                 destination,
                 task=task,

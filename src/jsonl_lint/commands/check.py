@@ -1,6 +1,7 @@
 """Checking: the library's main entry point."""
 
 from collections.abc import Iterable, Mapping
+from typing import Unpack
 
 from jsonl_lint.checks.engine import Progress
 from jsonl_lint.checks.outcomes import Policy
@@ -8,7 +9,7 @@ from jsonl_lint.commands.configuration import load_configuration
 from jsonl_lint.commands.discovery import find_targets
 from jsonl_lint.commands.targets import Target
 from jsonl_lint.core.report import Report
-from jsonl_lint.core.settings import Names, Pairs, Settings
+from jsonl_lint.core.settings import Names, ReadingOptions, Settings, SourceOptions
 from jsonl_lint.files.storage import Readable, plain_errors
 
 
@@ -22,13 +23,10 @@ def check(
     enable: Names = None,
     ignore: Names = None,
     strict: bool | None = None,
-    map: Pairs = None,
-    template: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
     isolated: bool = False,
     force_exclude: bool = False,
     progress: Progress | None = None,
+    **reading: Unpack[ReadingOptions],
 ) -> Report:
     """Checks files, folders, S3 addresses or binary streams. Raises JobError if that cannot be done.
 
@@ -42,8 +40,9 @@ def check(
         "enable": enable,
         "ignore": ignore,
     }
-    given |= {"map": map, "template": template, "sheet": sheet, "encoding": encoding}
-    report, work = plan_checks(paths, {**given, "strict": strict}, isolated, force_exclude)
+    # An unknown keyword is a TypeError here, as in any other function.
+    SourceOptions.of(**reading)
+    report, work = plan_checks(paths, {**given, **reading, "strict": strict}, isolated, force_exclude)
     with plain_errors("keep a temporary file"):
         for target, settings in work:
             report.absorb(target.inspect(settings, Policy(settings.rules), progress, {}).report)

@@ -17,7 +17,7 @@ FORMATS = ("table", "concise", "json", "github", "sarif")
 
 _TEXT, _NAMES, _FLAG, _COUNT = "text", "a list of texts", "true or false", "a whole number"
 _PER_FILE = {
-    **dict.fromkeys(("task", "job", "template", "sheet", "encoding"), _TEXT),
+    **dict.fromkeys(("task", "job", "template", "sheet", "encoding", "hidden-rows"), _TEXT),
     **dict.fromkeys(("metric", "select", "enable", "ignore", "map"), _NAMES),
     **dict.fromkeys(("min-prompts", "min-questions"), _COUNT),
 }

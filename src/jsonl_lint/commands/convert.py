@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Unpack, cast
 
 from jsonl_lint.bedrock.records import KEYS, RESPONSES, Answers
 from jsonl_lint.checks.engine import Progress
@@ -15,7 +15,7 @@ from jsonl_lint.commands.to_flat import existing_parts, write_flat
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.facts.mera import MERA
-from jsonl_lint.core.settings import Names, Pairs, Settings, SourceOptions, choose
+from jsonl_lint.core.settings import Names, Pairs, ReadingOptions, Settings, SourceOptions, choose
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.storage import Readable, StrPath, plain_errors
 from jsonl_lint.layouts.mapping import Mapping
@@ -37,10 +37,6 @@ def convert(
     to: str | None = None,
     force: bool = False,
     skip_invalid: bool = False,
-    map: Pairs = None,
-    template: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
     prompts: StrPath | None = None,
     task: str | None = None,
     job: str | None = None,
@@ -59,14 +55,15 @@ def convert(
     access: str | None = None,
     name: str | None = None,
     progress: Progress | None = None,
+    **reading: Unpack[ReadingOptions],
 ) -> Conversion:
     """Converts a dataset, whole or not at all. Raises JobError if that cannot be attempted."""
     target = Path(destination) if isinstance(destination, str | os.PathLike) else destination
     label = str(target) if isinstance(target, Path) else _STDOUT_NAME
-    reading = SourceOptions.of(map, template, sheet, encoding, responses)
+    options = SourceOptions.of(responses=responses, **reading)
     kind = _format_of(target, to)
     plan = Plan(
-        Settings.of(task=task, job=job, metrics=metrics, ignore=ignore)._replace(source=reading),
+        Settings.of(task=task, job=job, metrics=metrics, ignore=ignore)._replace(source=options),
         kind,
         force=force,
         skip_invalid=skip_invalid,
@@ -88,7 +85,7 @@ def convert(
         ("bedrock",): {
             "--job": job,
             "--metric": plan.settings.metrics,
-            "--response": reading.responses,
+            "--response": options.responses,
             "--split": split,
         },
         _FLAT: {"--subset": subset, "--answers": answers, "--sample": sample is not None},
@@ -96,9 +93,7 @@ def convert(
         ("hub",): {"--drop": plan.drop},
         _FOLDERS: {"--shots": shots is not None, "--shots-from": shots_from, "--access": access, "--name": name},
     }
-    if idle := [
-        option for kinds, options in given.items() if kind not in kinds for option in options if options[option]
-    ]:
+    if idle := [option for kinds, values in given.items() if kind not in kinds for option in values if values[option]]:
         raise JobError(f"{listing(idle)} cannot be used with --to {kind}", "Leave it out, or check the destination.")
     _require_consistent(plan, target, seeded=seed is not None)
     with plain_errors(f"write {label}"):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate, chain
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 from jsonl_lint.bedrock.jobs import Job
 from jsonl_lint.checks.engine import Progress
@@ -17,7 +17,7 @@ from jsonl_lint.core.digests import digest
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.masking import mask_text
-from jsonl_lint.core.settings import Pairs, Settings, SourceOptions
+from jsonl_lint.core.settings import ReadingOptions, Settings, SourceOptions
 from jsonl_lint.core.views import View
 from jsonl_lint.files.storage import Readable, plain_errors
 from jsonl_lint.mera.questions import QuestionReader
@@ -93,14 +93,11 @@ def _shortened(answer: str) -> str:
 def stats(
     path: Readable,
     *,
-    map: Pairs = None,
-    template: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
     progress: Progress | None = None,
+    **reading: Unpack[ReadingOptions],
 ) -> Stats:
     """Describes any source that `convert` reads. For a MERA folder, that is its test."""
-    settings = Settings(frozenset(["other-format"]), source=SourceOptions.of(map, template, sheet, encoding))
+    settings = Settings(frozenset(["other-format"]), source=SourceOptions.of(**reading))
     plan = Plan(settings, "stats", skip_invalid=True, answers="first", progress=progress)
     totals, capped = _Counts(Counter(), Counter(), Counter(), Counter()), False
     with plain_errors("keep a temporary file"):

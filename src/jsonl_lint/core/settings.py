@@ -1,7 +1,7 @@
 """The options that say what to check, validated."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.bedrock import BEDROCK
@@ -13,6 +13,16 @@ Pairs = Mapping[str, str] | Names
 """A mapping, or entries such as `prompt=question`."""
 
 
+class ReadingOptions(TypedDict, total=False):
+    """The keywords with which `check`, `convert` and `stats` are told how to read a source."""
+
+    map: Pairs
+    template: str | None
+    sheet: str | None
+    encoding: str | None
+    hidden_rows: str | None
+
+
 class SourceOptions(NamedTuple):
     """How to read a source that is not Bedrock's own."""
 
@@ -20,6 +30,7 @@ class SourceOptions(NamedTuple):
     template: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+    hidden_rows: str | None = None
     responses: tuple[tuple[str, str], ...] = ()
 
     @classmethod
@@ -29,6 +40,7 @@ class SourceOptions(NamedTuple):
         template: str | None = None,
         sheet: str | None = None,
         encoding: str | None = None,
+        hidden_rows: str | None = None,
         responses: Pairs = None,
     ) -> "SourceOptions":
         return cls(
@@ -36,6 +48,7 @@ class SourceOptions(NamedTuple):
             template,
             sheet,
             encoding,
+            hidden_rows and choose("--hidden-rows choice", hidden_rows, ["keep", "skip"]),
             _pairs("--response", "MODEL=FIELD", responses),
         )
 
@@ -77,7 +90,7 @@ class Settings(NamedTuple):
             choose("job", options["job"], BEDROCK.jobs) if "job" in options else None,
             tuple(split_names(options.get("metrics"))),
             options.get("strict", False),
-            SourceOptions.of(*map(options.get, ("map", "template", "sheet", "encoding"))),
+            SourceOptions.of(**{name: options[name] for name in ReadingOptions.__annotations__ if name in options}),
             options.get("min_questions"),
             options.get("min_prompts"),
         )

@@ -28,7 +28,7 @@ def is_table(name: str) -> bool:
 def options_for(name: str) -> set[str]:
     """The reading options that suit a file which is not meant for Bedrock as it is."""
     if _suffix(name) in _WORKBOOKS:
-        return {"map", "template", "sheet"}
+        return {"map", "template", "sheet", "hidden_rows"}
     if _suffix(name) in _DELIMITED:
         return {"map", "template", "encoding"}
     return {"map", "template"} if is_table(name) or name.lower().endswith((".json", ".gz")) else set()
@@ -64,11 +64,11 @@ def open_records(stored: Stored, options: SourceOptions) -> Source:
     if suffix in _DELIMITED:
         from jsonl_lint.files.tables.delimited import DelimitedFile
 
-        return DelimitedFile(stored, score, options.encoding)
+        return DelimitedFile(stored, score, options)
     if suffix in _WORKBOOKS:
         from jsonl_lint.files.tables.workbook import WorkbookFile
 
-        return WorkbookFile(stored, score, options.sheet)
+        return WorkbookFile(stored, score, options)
     if suffix == ".parquet":
         from jsonl_lint.files.tables.parquet import ParquetFile
 

@@ -16,6 +16,7 @@ import webencodings
 
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import Location, Unreadable
+from jsonl_lint.core.settings import SourceOptions
 from jsonl_lint.core.wording import quote
 from jsonl_lint.files.json.chunk import TOO_LONG
 from jsonl_lint.files.json.file import refuse_other_content
@@ -67,8 +68,9 @@ def _with_swallowed_rows(page: Page) -> Rows:
 
 
 class DelimitedFile(TextTable):
-    def __init__(self, stored: Stored, score: HeaderScore, encoding: str | None) -> None:
+    def __init__(self, stored: Stored, score: HeaderScore, options: SourceOptions) -> None:
         super().__init__(stored, score)
+        encoding = options.encoding
         try:
             b"a".decode(encoding or "utf-8", "ignore")
         except (LookupError, UnicodeError) as error:

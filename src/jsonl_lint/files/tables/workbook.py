@@ -18,6 +18,7 @@ from openpyxl.xml.functions import iterparse
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.files import FILES
 from jsonl_lint.core.findings import Unreadable
+from jsonl_lint.core.settings import SourceOptions
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.storage import BLOCK_SIZE, Stored, refuse_expansion
 from jsonl_lint.files.tables.cells import column_letters
@@ -68,9 +69,9 @@ def _reading() -> Iterator[None]:
 
 
 class WorkbookFile(TextTable):
-    def __init__(self, stored: Stored, score: HeaderScore, sheet: str | None) -> None:
+    def __init__(self, stored: Stored, score: HeaderScore, options: SourceOptions) -> None:
         super().__init__(stored, score)
-        self._wanted = sheet
+        self._wanted = options.sheet
 
     @cached_property
     def _sheet(self) -> Any:
