@@ -1,7 +1,7 @@
 """What checks may know about a MERA dataset besides the records in front of them. All I/O for them is here."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -79,21 +79,6 @@ def readme_shape(readme: Readme) -> Shape:
     names = readme.contributors
     fields[names] = Field(names, frozenset([str, list]), items=Field(names, text))
     return Shape(fields, others=Field("", frozenset()))
-
-
-def tracked_by_git(folder: Path, files: Iterable[Path]) -> list[Path]:
-    if not any((parent / ".git").exists() for parent in (folder.resolve(), *folder.resolve().parents)):
-        return []
-    import shutil
-    import subprocess
-
-    by_name = {path.relative_to(folder).as_posix(): path for path in files}
-    if not by_name or not (git := shutil.which("git")):
-        return []
-    # A repository's own settings could otherwise name a program to run.
-    command = [git, "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "-z", "--", *by_name]
-    listed = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, check=False).stdout
-    return [by_name[name] for name in os.fsdecode(listed).split("\0") if name in by_name]
 
 
 def least(setting: int | None, default: int) -> int:

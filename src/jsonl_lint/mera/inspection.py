@@ -17,10 +17,11 @@ from jsonl_lint.core.report import Checked
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.shapes import Shape
 from jsonl_lint.core.wording import listing
+from jsonl_lint.files.git import tracked_by_git
 from jsonl_lint.files.head import Opened
 from jsonl_lint.files.json.chunk import JsonChunk
 from jsonl_lint.files.json.file import DocumentFile
-from jsonl_lint.mera.dataset import Dataset, Documentation, Split, least, readme_shape, tracked_by_git
+from jsonl_lint.mera.dataset import Dataset, Documentation, Split, least, readme_shape
 from jsonl_lint.mera.folder import (
     BUILT_METADATA,
     RAW_FILES,
