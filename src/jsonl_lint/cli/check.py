@@ -9,6 +9,9 @@ import typer
 
 import jsonl_lint
 from jsonl_lint.cli.options import (
+    AnswerNumbers,
+    Columns,
+    Drop,
     Encoding,
     HiddenRows,
     Ignore,
@@ -16,11 +19,13 @@ from jsonl_lint.cli.options import (
     Job,
     Map,
     Metrics,
+    Records,
     Sheet,
     ShowAll,
     Strict,
     Task,
     Template,
+    Where,
     reading_options,
 )
 from jsonl_lint.cli.running import print_diff_line, progress_bar, readable, running
@@ -85,6 +90,11 @@ def check(
     sheet: Sheet = None,
     encoding: Encoding = None,
     hidden_rows: HiddenRows = None,
+    records: Records = None,
+    columns: Columns = None,
+    answer_numbers: AnswerNumbers = None,
+    where: Where = None,
+    drop: Drop = None,
 ) -> None:
     """Report every problem in a dataset, with its place and its fix. This is the default command."""
     from jsonl_lint.commands import configuration

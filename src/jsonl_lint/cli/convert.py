@@ -7,16 +7,21 @@ import typer
 
 import jsonl_lint
 from jsonl_lint.cli.options import (
+    AnswerNumbers,
+    Columns,
+    Drop,
     Encoding,
     HiddenRows,
     Ignore,
     Job,
     Map,
     Metrics,
+    Records,
     Sheet,
     ShowAll,
     Task,
     Template,
+    Where,
     reading_options,
 )
 from jsonl_lint.cli.running import progress_bar, readable, running
@@ -76,7 +81,6 @@ def convert(
     keep: Annotated[
         list[str] | None, _option(None, "--keep", "FIELD", "Carry over a field that would be dropped.")
     ] = None,
-    drop: Annotated[list[str] | None, _option(_TO_MERA, "--drop", "FIELD", "Keep a meta field off the Hub.")] = None,
     responses: Annotated[
         list[str] | None, _option(_TO_FLAT, "--response", "MODEL=FIELD", "A field of your model's responses.")
     ] = None,
@@ -92,6 +96,11 @@ def convert(
     sheet: Sheet = None,
     encoding: Encoding = None,
     hidden_rows: HiddenRows = None,
+    records: Records = None,
+    columns: Columns = None,
+    answer_numbers: AnswerNumbers = None,
+    where: Where = None,
+    drop: Drop = None,
     task: Task = None,
     job: Job = None,
     metrics: Metrics = None,
@@ -117,7 +126,6 @@ def convert(
                 subset=subset,
                 answers=answers,
                 keep=keep,
-                drop=drop,
                 responses=responses,
                 sample=sample,
                 seed=seed,
@@ -127,7 +135,7 @@ def convert(
                 access=access,
                 name=name,
                 progress=progress,
-                **reading_options(context),
+                **{"drop": drop} | reading_options(context),
             )
         run.exit_code = int(not conversion.ok)
         sys.stdout.flush()

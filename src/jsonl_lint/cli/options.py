@@ -64,8 +64,36 @@ Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="A workbook's sh
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="Of a CSV file that is not UTF-8.", rich_help_panel=_SOURCE_PANEL)
 ]
-
-
+Drop = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD", help="Leave a field out. Repeatable.", rich_help_panel=_SOURCE_PANEL),
+]
+Records = Annotated[
+    str | None, typer.Option(metavar="PATH", help="Where the records lie: data.*.qas.", rich_help_panel=_SOURCE_PANEL)
+]
+Columns = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAMES", help="Name the columns of a table with no header: a,b,c.", rich_help_panel=_SOURCE_PANEL
+    ),
+]
+AnswerNumbers = Annotated[
+    str | None,
+    typer.Option(
+        metavar="HOW",
+        help="What a numeric answer means: from-0, from-1 or values.",
+        autocompletion=lambda: ["from-0", "from-1", "values"],
+        rich_help_panel=_SOURCE_PANEL,
+    ),
+]
+Where = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="TEST",
+        help="Keep the records that match: FIELD=VALUE, or with !=, < or >. Repeatable.",
+        rich_help_panel=_SOURCE_PANEL,
+    ),
+]
 HiddenRows = Annotated[
     str | None,
     typer.Option(
@@ -81,7 +109,7 @@ def reading_options(context: typer.Context) -> dict[str, Any]:
     """The options of the panel above, as keywords for the library."""
     from jsonl_lint.core.settings import ReadingOptions
 
-    given = {name: context.params[name] for name in ReadingOptions.__annotations__}
+    given = {name: context.params.get(name) for name in ReadingOptions.__annotations__}
     return given | {"template": _with_line_breaks(given["template"])}
 
 

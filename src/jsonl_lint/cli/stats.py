@@ -5,7 +5,19 @@ from typing import Annotated, Literal
 import typer
 
 import jsonl_lint
-from jsonl_lint.cli.options import Encoding, HiddenRows, Map, Sheet, Template, reading_options
+from jsonl_lint.cli.options import (
+    AnswerNumbers,
+    Columns,
+    Drop,
+    Encoding,
+    HiddenRows,
+    Map,
+    Records,
+    Sheet,
+    Template,
+    Where,
+    reading_options,
+)
 from jsonl_lint.cli.running import progress_bar, readable, running
 
 
@@ -18,6 +30,11 @@ def stats(
     sheet: Sheet = None,
     encoding: Encoding = None,
     hidden_rows: HiddenRows = None,
+    records: Records = None,
+    columns: Columns = None,
+    answer_numbers: AnswerNumbers = None,
+    where: Where = None,
+    drop: Drop = None,
 ) -> None:
     """Show a dataset's categories, labels, prompt lengths and baseline score."""
     import json
