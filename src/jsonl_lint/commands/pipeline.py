@@ -17,6 +17,7 @@ from jsonl_lint.commands.route import Parcel, Passage, Refusals, Route, no_refus
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Tally
 from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.report import Checked, Report
 from jsonl_lint.core.rulebook import RULES
@@ -63,6 +64,11 @@ class Pipeline:
         return self.report.errors > (self._record_errors if self._plan.skip_invalid else 0)
 
     @property
+    def is_private(self) -> bool:
+        stated = set(self.access_of.values()) & set(MERA.access)
+        return bool(self.origin.dataset) and stated != {"public"}
+
+    @property
     def makes_turns(self) -> bool:
         """Flat records are checked as they are, and become RAG turns only as they are written."""
         return self.job.facts.is_rag and not self.job.habits.conversations
@@ -83,6 +89,7 @@ class Pipeline:
                 *(f"{change} ({counted(count, 'record')})" for change, count in self.tally.changes.items()),
             ],
             notes=list(self.origin.notes),
+            private=self.is_private,
         )
 
     def _route(self, reading: Reading | None, job: Job) -> Route:
@@ -135,7 +142,7 @@ class Pipeline:
                     self.job.kind,
                     self.job.inferred,
                     self.job.task,
-                    private=bool(origin.dataset),
+                    private=self.is_private,
                 )
             )
         if route.reading:

@@ -62,3 +62,5 @@ class Conversion:
     files: list[str] = field(default_factory=list)
     """The parts that `split` wrote."""
     next_command: str | None = None
+    private: bool = False
+    """Whether the questions belong to a MERA set that is not declared public."""

@@ -54,6 +54,8 @@ class Stats:
     prompt_use: list[int] = field(default_factory=list)
     """For MERA: how many questions use each template, in the order of the list."""
     notes: list[str] = field(default_factory=list)
+    private: bool = False
+    """Whether the questions belong to a MERA set that is not declared public."""
 
 
 class _Counts(NamedTuple):
@@ -136,6 +138,7 @@ def stats(
         _buckets(totals.lengths),
         _prompt_use(listed, totals.templates),
         [f"Only the first {_MAX_DISTINCT:,} categories are counted."] if capped else [],
+        pipeline.is_private,
     )
 
 

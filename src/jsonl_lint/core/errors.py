@@ -10,13 +10,27 @@ class JobError(Exception):
     # A traceback then shows the name by which users import it.
     __module__ = "jsonl_lint"
 
-    def __init__(self, message: str, hint: str = "") -> None:
-        super().__init__(message, hint)
+    def __init__(
+        self,
+        message: str,
+        hint: str = "",
+        details: tuple[str, ...] = (),
+        commands: tuple[tuple[str, str], ...] = (),
+        private: bool = False,
+    ) -> None:
+        super().__init__(message, hint, details, commands, private)
         self.message = message
         self.hint = hint
+        self.details = details
+        """Lines that show the data, such as each field with a sample value."""
+        self.commands = commands
+        """Whole commands that settle the matter, each after a sentence that says when it is the right one."""
+        self.private = private
+        """Whether the data belongs to a private set."""
 
     def __str__(self) -> str:
-        return f"{self.message}. {self.hint}" if self.hint else self.message
+        first = f"{self.message}. {self.hint}" if self.hint else self.message
+        return "\n".join([first, *self.details, *(line for pair in self.commands for line in pair)])
 
 
 def missing_extra(what: str, package: str, extra: str) -> JobError:

@@ -31,6 +31,11 @@ class SourceOptions(NamedTuple):
     sheet: str | None = None
     encoding: str | None = None
     hidden_rows: str | None = None
+    drop: tuple[str, ...] = ()
+    records: str | None = None
+    columns: tuple[str, ...] = ()
+    answer_numbers: str | None = None
+    where: tuple[str, ...] = ()
     responses: tuple[tuple[str, str], ...] = ()
 
     @classmethod
@@ -41,6 +46,11 @@ class SourceOptions(NamedTuple):
         sheet: str | None = None,
         encoding: str | None = None,
         hidden_rows: str | None = None,
+        drop: Names = None,
+        records: str | None = None,
+        columns: Names = None,
+        answer_numbers: str | None = None,
+        where: Names = None,
         responses: Pairs = None,
     ) -> "SourceOptions":
         return cls(
@@ -49,6 +59,11 @@ class SourceOptions(NamedTuple):
             sheet,
             encoding,
             hidden_rows and choose("--hidden-rows choice", hidden_rows, ["keep", "skip"]),
+            each_once(drop),
+            records,
+            tuple(split_names(columns)),
+            answer_numbers and choose("--answer-numbers choice", answer_numbers, ["from-0", "from-1", "values"]),
+            each_once(where),
             _pairs("--response", "MODEL=FIELD", responses),
         )
 
@@ -69,6 +84,7 @@ class Settings(NamedTuple):
     source: SourceOptions = NO_SOURCE_OPTIONS
     min_questions: int | None = None
     min_prompts: int | None = None
+    against: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, **options: Any) -> "Settings":
@@ -93,6 +109,7 @@ class Settings(NamedTuple):
             SourceOptions.of(**{name: options[name] for name in ReadingOptions.__annotations__ if name in options}),
             options.get("min_questions"),
             options.get("min_prompts"),
+            each_once(options.get("against")),
         )
 
 
@@ -106,6 +123,11 @@ def _pairs(option: str, form: str, given: Pairs) -> tuple[tuple[str, str], ...]:
             raise JobError(f"{option} {quote(entry)} {'comes twice' if name in pairs else 'is not ' + form}")
         pairs[name] = value
     return tuple(pairs.items())
+
+
+def each_once(entries: Names) -> tuple[str, ...]:
+    """The values of a repeatable option, which may have commas in them."""
+    return tuple(dict.fromkeys([entries] if isinstance(entries, str) else entries or ()))
 
 
 def split_names(names: Names) -> list[str]:

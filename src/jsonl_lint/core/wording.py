@@ -32,7 +32,9 @@ def quote(text: str) -> str:
 @lru_cache(maxsize=256)
 def _quote(text: str) -> str:
     text = mask_text(text)
-    return f'"{visible(text[:_QUOTE_LENGTH])}{"..." if len(text) > _QUOTE_LENGTH else ""}"'
+    # An inner quote is escaped, and so is a backslash before a quote, so that a report can tell where the text ends.
+    shown = re.sub(r'\\(?=\\*(?:"|\Z))|"', lambda match: "\\" + match[0], visible(text[:_QUOTE_LENGTH]))
+    return f'"{shown}{"..." if len(text) > _QUOTE_LENGTH else ""}"'
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
