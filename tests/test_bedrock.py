@@ -46,8 +46,8 @@ def test_a_misspelled_key_is_one_finding(key):
 @pytest.mark.parametrize(
     ("record", "expected"),
     [
-        ({"prompt": "x", "category_id": 1}, [("unknown-key", "unsafe")]),
-        ({"prompt": "x", "Prompt": "y"}, [("unknown-key", "unsafe")]),
+        ({"prompt": "x", "category_id": 1}, [("unknown-key", None)]),
+        ({"prompt": "x", "Prompt": "y"}, [("unknown-key", None)]),
         ({"prompt": "x", "answer": "y"}, [("unknown-key", None)]),
         ({"Prompt": ["x"]}, [("misspelled-key", None)]),
         ({"prompt1": "x", "prompt2": "y"}, [("misspelled-key", None)] * 2),

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from jsonl_lint.bedrock.jobs import Job, plan_job
-from jsonl_lint.bedrock.mistakes import other_format
+from jsonl_lint.bedrock.mistakes import common_keys, is_mera, other_format
 from jsonl_lint.bedrock.rules import quotas, responses
 from jsonl_lint.checks import characters, content, encoding, labels, references, repeats, shape
 from jsonl_lint.checks.engine import Inspection, Progress
@@ -34,25 +34,27 @@ def inspect_bedrock(stored: Stored, settings: Settings, policy: Policy, progress
     checker = bedrock_checker(job, () if mistake else settings.rules)
     records, _ = inspection.check(opened.source, opened.chunks(), checker)
     inspection.add(mistake)
-    if not stored.is_piped and (misnamed := list(wrong_extension(stored.name))):
-        inspection.add(misnamed)
-        # A wildcard takes in notes and settings too, and those are not ours to rewrite.
-        if not _mostly_prompts(opened, records, job):
-            inspection.report.unfixable.add(stored.name)
+    misnamed = [] if stored.is_piped else list(wrong_extension(stored.name))
+    inspection.add(misnamed)
+    # A search or a wildcard takes in logs and settings too, and those are not ours to rewrite.
+    if not _mostly_prompts(opened, job, among=records if misnamed else len(opened.sample)):
+        inspection.report.unfixable.add(stored.name)
     if not records and not inspection.incomplete:
         inspection.add([empty_file(stored.name)])
     inspection.add(inspection.conclusions(checker))
     report = inspection.finish()
-    report.files.append(Checked(stored.name, records, job.kind, job.inferred, job.task))
+    report.files.append(
+        Checked(stored.name, records, job.kind, job.inferred, job.task, is_mera(common_keys(opened.sample)))
+    )
     if note := task_note(job):
         report.note(note)
     return inspection
 
 
-def _mostly_prompts(opened: Opened, records: int, job: Job) -> bool:
+def _mostly_prompts(opened: Opened, job: Job, among: int) -> bool:
     required = {key for key, field in job.shape.fields.items() if field.required}
     asking = sum(required <= {meant_key(key, job.shape) for key in record} for record in opened.sample)
-    return 2 * asking > min(records, SAMPLE_RECORDS)
+    return 2 * asking > min(among, SAMPLE_RECORDS)
 
 
 def given_by_mistake(opened: Opened, job: Job) -> Iterator[Finding]:

@@ -61,15 +61,14 @@ def unknown_key(view: View[Purpose]) -> Iterator[Finding]:
             continue
         for key, owners in objects.others.items():
             hint = f"Delete it, unless you need it: the keys here are {listing(objects.shape.fields)}."
-            fix: Fix | None = Fix("unsafe", "remove")
             if meant := _may_stand_for(key, objects, view.context):
-                hint, fix = f'If it holds the value of "{meant}", rename it.', None
+                hint = f'If it holds the value of "{meant}", rename it.'
             group = owners.field(key).group(key)
-            yield Finding(owners.place(0).key(key), f"unknown key {quote(key)}", hint, fix, group=group)
+            yield Finding(owners.place(0).key(key), f"unknown key {quote(key)}", hint, group=group)
 
 
 def _may_stand_for(key: str, objects: Objects, purpose: Purpose) -> str | None:
-    """A key that the same records lack and need. The unknown one may hold its value, so it is not deleted."""
+    """A key that the same records lack and need. The unknown one may hold its value."""
     is_answer = purpose.reference_needed_by or answer_key([key]) or key.lower().startswith("ref")
     for name, field in objects.shape.fields.items():
         needed = field.required or (is_answer and field.role.startswith("reference"))
