@@ -135,7 +135,7 @@ def convert(
                 access=access,
                 name=name,
                 progress=progress,
-                **{"drop": drop} | reading_options(context),
+                **dict(reading_options(context), drop=drop),
             )
         run.exit_code = int(not conversion.ok)
         sys.stdout.flush()
