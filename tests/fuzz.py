@@ -15,7 +15,7 @@ with atheris.instrument_imports(include=["jsonl_lint"]):
     from jsonl_lint import JobError, check, convert, fix
     from jsonl_lint.files.json.spans import apply_edits
     from jsonl_lint.files.json.syntax import diagnose
-    from jsonl_lint.files.json.values import parse
+    from jsonl_lint.files.json.values import parse_strictly
 
 SEEDS = [
     b'{"prompt": "Say \\"\\u00e9\\"", "referenceResponse": -1.5e3, "category": null}\r\n\n{"Prompt": "\xd0\x94a"}',
@@ -29,7 +29,7 @@ SEEDS = [
 
 def is_valid(text):
     try:
-        parse(text)
+        parse_strictly(text)
     except ValueError:
         return False
     return True

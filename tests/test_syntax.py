@@ -9,7 +9,7 @@ from support import check, fixed, rules
 
 from jsonl_lint.files.json.spans import apply_edits
 from jsonl_lint.files.json.syntax import diagnose
-from jsonl_lint.files.json.values import parse
+from jsonl_lint.files.json.values import parse_strictly
 
 # The line, with ▸ before the spot; words of the cause; the repaired line, or None when there are several readings.
 CASES = [
@@ -96,13 +96,13 @@ def test_same_verdict_as_the_strict_parser(value, damage):
         text = text[:start] + piece + text[start + length :]
     diagnosis = diagnose(text.encode())
     try:
-        parse(text.encode())
+        parse_strictly(text.encode())
     except ValueError:
         assert diagnosis.faults
     else:
         assert not diagnosis.faults
     if diagnosis.repairs is not None:
-        parse(apply_edits(text.encode(), diagnosis.repairs), catch_duplicate_keys=False)
+        parse_strictly(apply_edits(text.encode(), diagnosis.repairs), catch_duplicate_keys=False)
 
 
 def test_a_line_that_is_only_a_comment():

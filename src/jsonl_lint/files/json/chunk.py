@@ -8,9 +8,19 @@ from typing import Any, NamedTuple
 from jsonl_lint.core.findings import Edit, Excerpt, Finding, Fix, KeyPath, Location, Place, Span
 from jsonl_lint.core.masking import mask, mask_text
 from jsonl_lint.core.records import UNREADABLE, Batch
-from jsonl_lint.files.json import values as json_values
 from jsonl_lint.files.json.spans import Outline, apply_edits, on_one_line, pointer
-from jsonl_lint.files.json.values import MARK, MAX_DEPTH, MAX_RECORD_BYTES
+from jsonl_lint.files.json.values import (
+    MARK,
+    MAX_DEPTH,
+    MAX_RECORD_BYTES,
+    MAX_VALUES,
+    has_too_many_values,
+    may_hold_minus_zero,
+    nests_too_deep,
+    parse_exactly,
+    parse_keeping_minus_zero,
+    parse_strictly,
+)
 
 _EXCERPT_BYTES = 240
 TOO_LONG = (
@@ -82,11 +92,11 @@ class JsonChunk:
         return Batch(self.file, *self._numbered, self._faults)
 
     def _exact(self, numbers: Sequence[int], values: list[Any]) -> list[Any]:
-        if not json_values.may_hold_minus_zero(self.data):
+        if not may_hold_minus_zero(self.data):
             return values
         for row, number in enumerate(numbers):
-            if values[row] is not UNREADABLE and json_values.may_hold_minus_zero(text := self._text(number)):
-                values[row] = json_values.parse_keeping_minus_zero(text)
+            if values[row] is not UNREADABLE and may_hold_minus_zero(text := self._text(number)):
+                values[row] = parse_keeping_minus_zero(text)
         return values
 
     def parse(self) -> Batch:
@@ -109,14 +119,14 @@ class JsonChunk:
         """Parses one record and notes its faults. One that can be repaired beyond doubt is read as repaired."""
         self._spans[number] = start, end
         text = self.data[start:end]
-        if json_values.has_too_many_values(text):
+        if has_too_many_values(text):
             self._repairs[number] = []
-            message = f"the record holds more than {json_values.MAX_VALUES:,} values"
+            message = f"the record holds more than {MAX_VALUES:,} values"
             self._fault("limit-exceeded", number, (start, start + 1), message, "Shorten it.")
             return UNREADABLE
         try:
-            value = json_values.parse(text)
-            if text.count(b"[") + text.count(b"{") <= MAX_DEPTH or not json_values.nests_too_deep([value]):
+            value = parse_strictly(text)
+            if text.count(b"[") + text.count(b"{") <= MAX_DEPTH or not nests_too_deep([value]):
                 return value
         except ValueError:
             pass
@@ -140,7 +150,7 @@ class JsonChunk:
         if diagnosis.repairs is None:
             return UNREADABLE
         self._repairs[number] = diagnosis.repairs
-        return json_values.parse(self._text(number), catch_duplicate_keys=False)
+        return parse_strictly(self._text(number), catch_duplicate_keys=False)
 
     def _text(self, number: int) -> bytes:
         """The record's text, as it was parsed."""
@@ -214,7 +224,7 @@ class JsonChunk:
         for row, number in enumerate(batch.numbers):
             if number in by_record:
                 text = self._text(number)
-                values[row] = json_values.parse_exactly(apply_edits(text, Outline(text).edits(by_record[number])))
+                values[row] = parse_exactly(apply_edits(text, Outline(text).edits(by_record[number])))
         return batch._replace(values=values)
 
 

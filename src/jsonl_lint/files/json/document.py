@@ -9,11 +9,10 @@ from jiter import from_json
 
 from jsonl_lint.core.findings import Edit, Fix, Group, KeyPath, Place, Span, Unreadable
 from jsonl_lint.core.records import DOCUMENT
-from jsonl_lint.files.json import values as json_values
 from jsonl_lint.files.json.chunk import TOO_LONG, JsonChunk, Position
 from jsonl_lint.files.json.lines import FENCE
 from jsonl_lint.files.json.spans import STRING, members, on_one_line, value_end
-from jsonl_lint.files.json.values import MAX_RECORD_BYTES
+from jsonl_lint.files.json.values import MAX_RECORD_BYTES, is_json, parse_items
 from jsonl_lint.files.storage import BLOCK_SIZE
 
 _SEPARATOR = re.compile(rb"[ \t\r\n]*+(,?)([ \t\r\n]*+)")
@@ -123,7 +122,7 @@ class ArrayChunk(JsonChunk):
         return (self._span(number - 1)[1] if number > self.numbers.start else 0), self._span(number)[1]
 
     def _read(self) -> tuple[Sequence[int], list[Any]]:
-        values = json_values.parse_items(self.data[self._lead :]) if self._known_spans is None else None
+        values = parse_items(self.data[self._lead :]) if self._known_spans is None else None
         if values is None:
             values = [self._read_closely(number, *self._span(number)) for number in self.numbers]
         if not self._path:
@@ -246,7 +245,7 @@ class _Items:
         end = value_end(self.buffer, start)
         if end - start > MAX_RECORD_BYTES:
             return None
-        if (end < len(self.buffer) or self._at_end) and json_values.is_json(self.buffer[start:end]):
+        if (end < len(self.buffer) or self._at_end) and is_json(self.buffer[start:end]):
             return end
         if not self._at_end and end == len(self.buffer) and _valid_so_far(self.buffer[start:]):
             return None

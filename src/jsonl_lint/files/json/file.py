@@ -8,10 +8,9 @@ import webencodings
 
 from jsonl_lint.core.facts.files import FILES
 from jsonl_lint.core.findings import Finding, Fix, Place, Unreadable
-from jsonl_lint.files.json import values as json_values
 from jsonl_lint.files.json.chunk import JsonChunk
 from jsonl_lint.files.json.lines import FENCE, line_chunks
-from jsonl_lint.files.json.values import MARK
+from jsonl_lint.files.json.values import MARK, is_json
 from jsonl_lint.files.storage import BLOCK_SIZE, Stored
 
 _REWRITE = Fix("safe", "splice", [])
@@ -104,7 +103,7 @@ class LinesFile(JsonFile):
         if not opening:
             return None
         first_line, _, rest = self.head.removeprefix(MARK).lstrip().partition(b"\n")
-        return None if rest.strip() and json_values.is_json(first_line) else opening.end()
+        return None if rest.strip() and is_json(first_line) else opening.end()
 
     def chunks(self) -> Iterator[JsonChunk]:
         if _NO_RECORDS.fullmatch(self.head) and len(self._raw_head) < BLOCK_SIZE:
@@ -124,7 +123,7 @@ class LinesFile(JsonFile):
             return
         lines = [line for line in map(bytes.strip, text.splitlines()[:200]) if line]
         objects = sum(line.startswith(b"{") for line in lines)
-        if json_values.is_json(lines[0]) or objects * 10 > len(lines):
+        if is_json(lines[0]) or objects * 10 > len(lines):
             return
         if any(separator in line for line in lines[:5] for separator in (b",", b";", b"\t")) and len(lines) > 1:
             hint = "Name it .csv, and use jsonl-lint convert."

@@ -8,10 +8,9 @@ from typing import Any
 
 from jsonl_lint.core.findings import Edit, Finding, Fix, Group, Place, Span
 from jsonl_lint.core.records import UNREADABLE
-from jsonl_lint.files.json import values as json_values
 from jsonl_lint.files.json.chunk import TOO_LONG, JsonChunk, Position, line_breaks
 from jsonl_lint.files.json.spans import LINE_SEPARATORS, holds_line_separators, on_one_line
-from jsonl_lint.files.json.values import MAX_RECORD_BYTES
+from jsonl_lint.files.json.values import MARK, MAX_RECORD_BYTES, is_json, parse_lines
 from jsonl_lint.files.storage import BLOCK_SIZE
 
 FENCE = rb"```\w*+[ \t\r]*+"
@@ -107,7 +106,7 @@ class LinesChunk(JsonChunk):
 
     def _read(self) -> tuple[Sequence[int], list[Any]]:
         self._note_line_separators()
-        values = json_values.parse_lines(self.data, len(self.numbers))
+        values = parse_lines(self.data, len(self.numbers))
         return self._read_line_by_line() if values is None else (self.numbers, values)
 
     def _read_line_by_line(self) -> tuple[Sequence[int], list[Any]]:
@@ -155,10 +154,10 @@ class LinesChunk(JsonChunk):
         stop = row + 1
         while stop < len(self._lines) and not self._starts_record(self._lines[stop], indent):
             stop += 1
-        if stop == row + 1 or json_values.is_json(self._lines[row]):
+        if stop == row + 1 or is_json(self._lines[row]):
             return row, row + 1
         text = self.data[start : self._starts[stop] - 1].rstrip()
-        if json_values.is_json(text):
+        if is_json(text):
             return row + text.count(b"\n"), row + 1
 
         from jsonl_lint.files.json.syntax import diagnose
@@ -180,14 +179,14 @@ class LinesChunk(JsonChunk):
 
     @staticmethod
     def _starts_record(line: bytes, indent: int) -> bool:
-        return line.removeprefix(json_values.MARK)[: indent + 1].lstrip().startswith(b"{")
+        return line.removeprefix(MARK)[: indent + 1].lstrip().startswith(b"{")
 
     def _read_record(self, number: int, start: int, end: int, spread: bool) -> Any:
         value = self._read_closely(number, start, end)
         if not spread:
             return value
         text = self.data[start:end].rstrip(b"\r")
-        if _OPENS_RECORD.match(text) or json_values.is_json(text):
+        if _OPENS_RECORD.match(text) or is_json(text):
             edit = Edit(start, start + len(text), on_one_line(text))
             self._fault(
                 "not-json-lines",
@@ -195,7 +194,7 @@ class LinesChunk(JsonChunk):
                 (start, start + len(text)),
                 "the record is spread over several lines",
                 "Write each record on one line.",
-                fix=Fix("safe", "splice", [edit]) if json_values.is_json(text) else None,
+                fix=Fix("safe", "splice", [edit]) if is_json(text) else None,
                 group=Group(),
             )
         return value
@@ -207,7 +206,7 @@ class LinesChunk(JsonChunk):
             if not (hits := list(re.finditer(b"|".join(LINE_SEPARATORS), line))):
                 continue
             # Outside a string, or after a backslash, the character is a fault of syntax.
-            if json_values.is_json(line.removeprefix(json_values.MARK)):
+            if is_json(line.removeprefix(MARK)):
                 base = self._starts[row]
                 edits = [Edit(base + hit.start(), base + hit.end(), LINE_SEPARATORS[hit[0]]) for hit in hits]
                 self._faults.append(

@@ -19,10 +19,10 @@ MAX_DIGITS = FILES.limits.integer_digits
 MAX_VALUES = FILES.limits.values
 MARK = b"\xef\xbb\xbf"
 
-parse = partial(
+parse_strictly = partial(
     from_json, allow_inf_nan=False, catch_duplicate_keys=True, float_mode="lossless-float", cache_mode="keys"
 )
-"""Raises ValueError; `json_syntax` then finds the cause."""
+"""Raises ValueError; `diagnose` then finds the cause."""
 
 copyreg.pickle(LosslessFloat, lambda number: (_lossless, (bytes(number),)))
 
@@ -43,7 +43,7 @@ def parse_items(items: bytes) -> list[Any] | None:
     # The parser refuses more than 200 levels, so under this many it refuses what may be too deep, at no cost.
     padding = 210 - MAX_DEPTH
     try:
-        values: list[Any] = parse(b"".join((b"[" * padding, items, b"]" * padding)))
+        values: list[Any] = parse_strictly(b"".join((b"[" * padding, items, b"]" * padding)))
     except ValueError:
         return None
     for _ in range(padding - 1):
@@ -83,7 +83,7 @@ def nests_too_deep(values: Sequence[Any]) -> bool:
 
 
 def may_hold_minus_zero(text: bytes) -> bool:
-    """`-0` is the one number whose spelling `parse` loses."""
+    """`-0` is the one number whose spelling `parse_strictly` loses."""
     return _MINUS_ZERO.search(text) is not None
 
 
@@ -91,13 +91,13 @@ def parse_keeping_minus_zero(text: bytes) -> Any:
     import json
 
     def number(spelling: str) -> int | LosslessFloat:
-        return LosslessFloat(b"-0") if spelling == "-0" else parse(spelling.encode())
+        return LosslessFloat(b"-0") if spelling == "-0" else parse_strictly(spelling.encode())
 
     return json.loads(text, parse_int=number, parse_float=number)
 
 
 def parse_exactly(text: bytes) -> Any:
-    return parse_keeping_minus_zero(text) if may_hold_minus_zero(text) else parse(text)
+    return parse_keeping_minus_zero(text) if may_hold_minus_zero(text) else parse_strictly(text)
 
 
 def _lossless(spelling: bytes) -> LosslessFloat:
