@@ -3,21 +3,36 @@
 import os
 import shutil
 import tempfile
+import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.files.storage import Version, version_of
+
+
+class _Staged(NamedTuple):
+    path: Path
+    file: IO[bytes]
+    replaces: Version | None
 
 
 class Staging(ExitStack):
-    """Files written in a hidden folder near their destination, and moved into place by `commit`."""
+    """Files written in a hidden folder near their destination, and moved into place by `commit`.
 
-    def __init__(self, folder: Path) -> None:
+    Opening writes nothing, and notes what the folder holds. Whatever appears or changes there later is not replaced,
+    so open it before asking whether the destination is free. A file elsewhere is watched from its `create` on.
+    """
+
+    def __init__(self, folder: Path | None = None) -> None:
         super().__init__()
-        self._folder = real_path(folder)
-        self._files: dict[Path, tuple[Path, IO[bytes]]] = {}
+        self._folder = real_path(folder or Path.cwd())
+        self._is_new = not self._folder.exists()
+        self._held = _entries_of(self._folder) if folder else None
+        self._files: dict[Path, _Staged] = {}
         self._scratch: dict[Path, Path] = {}
 
     def create(self, name: str) -> IO[bytes]:
@@ -27,14 +42,17 @@ class Staging(ExitStack):
             raise JobError(f"{target} is not a regular file", "Choose another destination.")
         if target.exists() and not os.access(target, os.W_OK):
             raise JobError(f"{target} is read-only", "Make it writable first.")
-        if self._folder.exists():
-            staged = self._scratch_near(target) / str(len(self._files))
-        else:
-            staged = self._scratch_near(self._folder) / "folder" / name
+        if self._is_new:
+            staged, replaces = self._new_folder / name, None
             staged.parent.mkdir(parents=True, exist_ok=True)
+        else:
+            staged, replaces = self._scratch_near(target) / str(len(self._files)), _version(target)
+            is_listed = self._held is not None and Path(name).name == name
+            if replaces and is_listed and (_any_spelling(name), replaces) not in (self._held or ()):
+                raise _overtaken(target)
         file = staged.open("wb")
         self.callback(_discard, file)
-        self._files[target] = staged, file
+        self._files[target] = _Staged(staged, file, replaces)
         return file
 
     def write(self, name: str, blocks: Iterable[bytes]) -> None:
@@ -42,6 +60,10 @@ class Staging(ExitStack):
         file = self.create(name)
         with file:
             file.writelines(blocks)
+
+    @cached_property
+    def _new_folder(self) -> Path:
+        return self._scratch_near(self._folder) / "folder"
 
     def _scratch_near(self, target: Path) -> Path:
         # A move is atomic only within one file system.
@@ -55,22 +77,80 @@ class Staging(ExitStack):
 
     def commit(self, last_check: Callable[[], None] = lambda: None) -> None:
         """`last_check` runs after the slow part, just before anything is moved."""
-        for target, (staged, file) in self._files.items():
+        for target, (staged, file, replaces) in self._files.items():
             file.close()
-            if target.exists():
+            if replaces and target.exists():
                 # The old content must not be given up for new that a power cut could still take.
                 with staged.open("ab") as written:
                     os.fsync(written.fileno())
                 _copy_ownership(target, staged)
         last_check()
-        if self._folder.exists():
-            for target, (staged, _) in self._files.items():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                staged.replace(target)
+        # Several runs may each put one file into a folder that none of them found there.
+        if self._is_new and len(self._files) > 1:
+            self._move_folder()
         else:
-            whole = self._scratch_near(self._folder) / "folder"
-            self._folder.parent.mkdir(parents=True, exist_ok=True)
-            whole.rename(self._folder)
+            self._move_files()
+
+    def _move_folder(self) -> None:
+        self._folder.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            self._new_folder.rename(self._folder)
+        except OSError as error:
+            if self._folder.exists():
+                raise _overtaken(self._folder) from error
+            raise
+
+    def _move_files(self) -> None:
+        for target, staged in self._files.items():
+            if _version(target) != staged.replaces:
+                raise _overtaken(target)
+        with ExitStack() as undo:
+            for target, staged in self._files.items():
+                if not staged.replaces:
+                    _add(staged.path, target)
+                    undo.callback(target.unlink)
+            undo.pop_all()
+        for target, staged in self._files.items():
+            if staged.replaces:
+                staged.path.replace(target)
+
+
+def _add(staged: Path, target: Path) -> None:
+    """A link, unlike a move, fails if the name has been taken at the last moment."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(staged, target)
+    except FileExistsError as error:
+        raise _overtaken(target) from error
+    except OSError:
+        # FAT and some network drives have no links.
+        staged.rename(target)
+
+
+def _overtaken(path: Path) -> JobError:
+    message = f"{path} was written by something else during this run"
+    return JobError(message, "Nothing was written. Give each run a destination of its own.")
+
+
+def _version(path: Path | os.DirEntry[str]) -> Version | None:
+    try:
+        return version_of(path.stat())
+    except OSError:
+        return None
+
+
+def _entries_of(folder: Path) -> set[tuple[str, Version | None]] | None:
+    """None for a folder that cannot be listed, which may still take files."""
+    try:
+        with os.scandir(folder) as entries:
+            return {(_any_spelling(entry.name), _version(entry)) for entry in entries}
+    except OSError:
+        return None
+
+
+def _any_spelling(name: str) -> str:
+    """Windows and macOS open one file under several spellings of its name."""
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def real_path(path: Path) -> Path:

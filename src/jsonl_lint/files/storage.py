@@ -15,6 +15,8 @@ from jsonl_lint.core.findings import Unreadable
 
 StrPath = str | os.PathLike[str]
 Readable = StrPath | IO[bytes]
+Version = tuple[int, int]
+"""What changes when a file is written: its size and its time."""
 
 BLOCK_SIZE = 256 << 10
 STDIN_NAME = "<stdin>"
@@ -54,7 +56,7 @@ class Stored:
             with Path(source).open("rb") as file:
                 status = os.fstat(file.fileno())
                 if stat.S_ISREG(status.st_mode):
-                    self.path, self.size, self._version = Path(source), status.st_size, _version(status)
+                    self.path, self.size, self._version = Path(source), status.st_size, version_of(status)
                 else:
                     self.size = self._keep_copy(file)
 
@@ -106,7 +108,7 @@ class Stored:
         return file
 
     def require_unchanged(self) -> None:
-        if self.path and self._copy is None and _version(self.path.stat()) != self._version:
+        if self.path and self._copy is None and version_of(self.path.stat()) != self._version:
             raise JobError(
                 f"{self.name} changed while it was being read", "Nothing was written. Run the command again."
             )
@@ -153,5 +155,5 @@ def refuse_expansion(packed: int, unpacked: int) -> None:
         raise Unreadable("limit-exceeded", message, "If it is sound, unpack it, or save it as CSV.")
 
 
-def _version(status: os.stat_result) -> tuple[int, int]:
+def version_of(status: os.stat_result) -> Version:
     return status.st_size, status.st_mtime_ns
