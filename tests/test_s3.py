@@ -17,6 +17,7 @@ from botocore.validate import ParamValidator
 from support import SAMPLES, editing, lines, run, sample_folder, sums, write
 
 from jsonl_lint import JobError, check, fix, upload
+from jsonl_lint.files.s3 import S3
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -169,10 +170,14 @@ def answering(status, body, length, monkeypatch):
                 self.end_headers()
                 self.wfile.write(body)
 
-        def log_message(self, *_):
-            pass
+    with serving(Handler, monkeypatch):
+        yield
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+
+@contextmanager
+def serving(handler, monkeypatch):
+    handler.log_message = lambda *_: None
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
         try:
@@ -186,11 +191,60 @@ def answering(status, body, length, monkeypatch):
     [
         (403, b"<Error><Code>AccessDenied</Code></Error>", None, "access is denied"),
         (400, b"<Error><Code>AuthorizationHeaderMalformed</Code></Error>", None, "another region"),
+        (403, b"<Error><Code>InvalidObjectState</Code></Error>", None, "the object is archived"),
         (200, lines(sums(2)).encode(), 9000, "connection dropped"),
         (None, b"", None, "connection dropped"),
     ],
-    ids=["denied", "region", "cut-short", "hung-up"],
+    ids=["denied", "region", "archived", "cut-short", "hung-up"],
 )
 def test_failures_are_plain(status, body, length, cause, monkeypatch):
     with answering(status, body, length, monkeypatch), pytest.raises(JobError, match=cause):
         check("s3://bucket/a.jsonl")
+
+
+def forgetful_server(held, readable=True):
+    """It hangs up on the first upload, having stored it unless it holds another."""
+
+    class Handler(BaseHTTPRequestHandler):
+        attempts = 0
+
+        def do_PUT(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            held.setdefault(self.path, body)
+            Handler.attempts += 1
+            if Handler.attempts > 1:
+                self.answer(412, b"<Error><Code>PreconditionFailed</Code></Error>")
+
+        def do_GET(self):
+            self.answer(*((200, held[self.path]) if readable else (403, b"<Error><Code>AccessDenied</Code></Error>")))
+
+        def answer(self, status, body):
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    return Handler
+
+
+def test_an_upload_whose_reply_was_lost_succeeds(monkeypatch):
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "2")
+    with serving(forgetful_server(held := {}), monkeypatch):
+        assert upload(write("a.jsonl", sums(2)), "s3://bucket/", task="qa").ok
+    assert held == {"/bucket/a.jsonl": lines(sums(2)).encode()}
+
+
+@pytest.mark.parametrize(
+    ("count", "readable", "cause"), [(1, True, "already exists"), (3, True, "already exists"), (2, False, "sent twice")]
+)
+def test_a_second_attempt_does_not_claim_another_object(count, readable, cause, monkeypatch):
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "2")
+    server = forgetful_server({"/bucket/a.jsonl": lines(sums(count)).encode()}, readable)
+    with serving(server, monkeypatch), pytest.raises(JobError, match=cause):
+        upload(write("a.jsonl", sums(2)), "s3://bucket/", task="qa")
+
+
+@pytest.mark.parametrize("body", [b"", b"<CORSConfiguration/>"])
+def test_an_empty_reply_means_no_cors_rules(body, monkeypatch):
+    with answering(200, body, None, monkeypatch):
+        assert S3().cors_rules("bucket") == []

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
 from jsonl_lint.core.errors import JobError, missing_extra
+from jsonl_lint.files.storage import BLOCK_SIZE
 
 SCHEME = "s3://"
 
@@ -15,6 +16,7 @@ _CAUSES = {
     "AccessDenied": ("access is denied", "Check that your AWS identity may do this on that bucket."),
     "NoSuchBucket": ("there is no such bucket", "Check its name."),
     "NoSuchKey": ("there is no such object", "Check the address; end it with / to search a prefix."),
+    "InvalidObjectState": ("the object is archived", "Restore it with aws s3api restore-object, and try again later."),
     "PreconditionFailed": _ALREADY_THERE,
     "ConditionalRequestConflict": ("someone else is writing that object now", "Run the command again."),
     **dict.fromkeys(("InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken"), _BAD_KEYS),
@@ -68,6 +70,10 @@ def _attempt(action: str) -> Iterator[None]:
         raise JobError(f"cannot {action}: {cause}", hint) from error
 
 
+def _code(error: Any) -> Any:
+    return error.response.get("Error", {}).get("Code")
+
+
 class S3:
     def __init__(self) -> None:
         with _attempt("use S3"):
@@ -100,14 +106,35 @@ class S3:
         """Unless `replace`, the server itself refuses an existing key, so two racing uploads lose nothing."""
         condition = {} if replace else {"IfNoneMatch": "*"}
         with _attempt(f"upload to {address}"):
-            self._client.put_object(Bucket=address.bucket, Key=address.key, Body=content, **condition)
+            try:
+                self._client.put_object(Bucket=address.bucket, Key=address.key, Body=content, **condition)
+            except self._client.exceptions.ClientError as error:
+                # When a reply is lost, boto3 sends the request again, and the server refuses it for our own object.
+                was_resent = error.response.get("ResponseMetadata", {}).get("RetryAttempts")
+                if not (was_resent and _code(error) == "PreconditionFailed" and self._holds(address, content)):
+                    raise
+
+    def _holds(self, address: Address, content: IO[bytes]) -> bool:
+        """The bytes themselves are compared, since the ETag of an encrypted object is no digest of them."""
+        content.seek(0)
+        try:
+            with self.reading(address) as body:
+                while block := body.read(BLOCK_SIZE):
+                    if block != content.read(len(block)):
+                        return False
+        except JobError as error:
+            message = f"the upload to {address} was sent twice, and the object there may be this file or another"
+            raise JobError(
+                f"{message}; {error.message}", "Look at the object, or add --force to replace it."
+            ) from error
+        return not content.read(1)
 
     def cors_rules(self, bucket: str) -> list[dict[str, Any]]:
         with _attempt(f"read the CORS rules of {bucket}"):
             try:
-                return list(self._client.get_bucket_cors(Bucket=bucket)["CORSRules"])
+                return list(self._client.get_bucket_cors(Bucket=bucket).get("CORSRules", ()))
             except self._client.exceptions.ClientError as error:
-                if error.response.get("Error", {}).get("Code") != "NoSuchCORSConfiguration":
+                if _code(error) != "NoSuchCORSConfiguration":
                     raise
                 return []
 
