@@ -14,6 +14,8 @@ from jsonl_lint.mera.scaffold import is_unfilled
 Configs = Mapping[str, Mapping[str, tuple[str, int]]]
 """Each config's splits, with their files and sizes."""
 
+_LINK = r"\[([^\[\]]*)\]\(((?:[^()]|\([^()]*\))*)\)"
+
 
 def card(name: str, metadata: Mapping[str, Any], configs: Configs, private: bool) -> bytes:
     written = metadata.get("description")
@@ -23,7 +25,7 @@ def card(name: str, metadata: Mapping[str, Any], configs: Configs, private: bool
     lines = [
         "---",
         f"pretty_name: {json.dumps(visible(mask_text(name)), ensure_ascii=False)}",
-        f"license: {_hub_license(licence)}",
+        *_license_lines(licence),
         "configs:",
     ]
     for index, (config, splits) in enumerate(configs.items()):
@@ -49,10 +51,21 @@ def card(name: str, metadata: Mapping[str, Any], configs: Configs, private: bool
     return "\n".join([*lines, ""]).encode()
 
 
-def _hub_license(written: object) -> str:
-    name = re.sub(r"\[(.*?)\]\(.*\)", r"\1", str(written))
+def _license_lines(written: object) -> list[str]:
+    if type(written) is not str or not written.strip() or is_unfilled(written):
+        return ["license: unknown"]
+    written = mask_text(written)
+    name = re.sub(_LINK, r"\1", written)
     plain = folded(re.sub(r"(?i)\b(the|licen[cs]e|version)\b", "", name))
-    return next((known for known in HUB.licenses if folded(known) == plain), "other")
+    if known := next((known for known in HUB.licenses if folded(known) == plain), None):
+        return [f"license: {known}"]
+    own_name = "-".join(re.findall(HUB.license_name_word, name.lower())) if name.isascii() else ""
+    lines = ["license: other", f'license_name: "{own_name or "custom"}"']
+    # Of several licences, no one link stands for the whole set.
+    links = [link for _, link in re.findall(_LINK, written)]
+    if len(links) == 1 and re.fullmatch(HUB.license_link, links[0]):
+        lines.append(f'license_link: "{links[0]}"')
+    return lines
 
 
 def _as_text(text: str) -> str:

@@ -2,12 +2,15 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable
+from itertools import repeat
 from typing import IO, Any
 
 from jiter import LosslessFloat
 
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.hub import HUB
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.wording import quote
 from jsonl_lint.files.tables.parquet import DOMAIN_KEY, load_pyarrow
@@ -42,8 +45,12 @@ class Columns:
         self.media: set[str] = set()
         self.as_text: set[str] = set()
         """Inputs that no one type would render as the harness renders them from JSON."""
+        self._fields: set[FieldPath] = set()
 
     def learn(self, rows: list[Record]) -> None:
+        for row in rows:
+            # An input that holds an object becomes text, so its keys make no columns.
+            self._count_fields((), {**row, "inputs": dict.fromkeys(row["inputs"])})
         for name in dict.fromkeys(name for row in rows for name in row["inputs"]):
             values = [row["inputs"][name] for row in rows if row["inputs"].get(name) is not None]
             kinds = {type(item) for value in values for item in (value if type(value) is list else [value])}
@@ -59,6 +66,19 @@ class Columns:
                     ", or use --drop." if len(path) > 1 else "."
                 )
                 raise JobError(f"{quote('.'.join(path))} has values that one Parquet column cannot hold", hint)
+
+    def _count_fields(self, path: FieldPath, value: Any) -> None:
+        members = zip(repeat(path), value) if type(value) is list else (((*path, key), value[key]) for key in value)
+        for field, item in members:
+            self._fields.add(field)
+            if len(self._fields) > HUB.max_fields:
+                ((crowded, _),) = Counter(known[:-1] for known in self._fields).most_common(1)
+                raise JobError(
+                    f"the questions have more than {HUB.max_fields:,} distinct keys, each a Parquet column",
+                    f"Most are in {quote('.'.join(crowded))}. Write them as name and value pairs, or use --drop.",
+                )
+            if type(item) in (dict, list):
+                self._count_fields(field, item)
 
     def _merge(self, path: FieldPath, values: list[Any]) -> bool:
         arrow = self.arrow
