@@ -159,3 +159,16 @@ def test_one_record_with_endless_faults(line, rule):
 def test_very_short_lines_keep_their_numbers():
     report = check([*["{}"] * 100_000, {"prompt": 1}], select="wrong-type")
     assert (found(report), report.records) == ([(100_001, "wrong-type")], 100_001)
+
+
+@pytest.mark.parametrize("blank", ["\n", " \t\r\n"], ids=["empty", "spaces"])
+@pytest.mark.parametrize("count", [2, 300_000])
+def test_a_run_of_blank_lines_is_one_finding(blank, count):
+    first, second = (lines([row]) for row in sums(2))
+    content = blank * count + first + blank + second + blank * count
+    assert [(item.line, item.message) for item in check(content)] == [
+        (1, f"the line is blank ({count:,} times)"),
+        (count + 2, "the line is blank"),
+        (count + 4, f"the line is blank ({count:,} times)"),
+    ]
+    assert fixed(content) == first + second

@@ -1,6 +1,7 @@
 """Reads JSON Lines, including records that were spread over several lines by mistake."""
 
 import re
+from array import array
 from collections.abc import Generator, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -23,7 +24,23 @@ def _ends_inside_text(line: bytes) -> bool:
     return re.sub(rb"\\.", b"", line).count(b'"') % 2 == 1
 
 
+def _is_blank(line: bytes) -> bool:
+    return not line.decode(errors="replace").strip()
+
+
 def line_chunks(file: str, blocks: Iterator[bytes]) -> Iterator[JsonChunk]:
+    """Tells each chunk of the blank lines just before it, so that a run of them is one finding wherever it is cut."""
+    blanks = 0
+    for chunk in _cut(file, blocks):
+        if isinstance(chunk, LinesChunk):
+            chunk.blanks_before, filled = blanks, len(chunk.data.rstrip())
+            blanks = chunk.data.count(b"\n", filled) + (-1 if filled else blanks)
+        else:
+            blanks = 0
+        yield chunk
+
+
+def _cut(file: str, blocks: Iterator[bytes]) -> Iterator[JsonChunk]:
     position, buffer = Position(), b""
     for block in blocks:
         buffer += block
@@ -86,14 +103,16 @@ class LinesChunk(JsonChunk):
     def __init__(self, file: str, data: bytes, start: Position) -> None:
         lines = line_breaks(data) + (not data.endswith(b"\n"))
         super().__init__(file, data, start, range(start.line, start.line + lines))
+        self.blanks_before = 0
 
     @cached_property
     def _lines(self) -> list[bytes]:
         return self.data.split(b"\n")[: len(self.numbers)]
 
     @cached_property
-    def _starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self._lines)]
+    def _starts(self) -> Sequence[int]:
+        # A list would take 40 bytes for each blank line of a file's first megabytes, which are held together.
+        return array("I", accumulate((len(line) + 1 for line in self._lines), initial=0))
 
     def _line_span(self, row: int) -> Span:
         return self._starts[row], self._starts[row + 1] - 1
@@ -118,7 +137,14 @@ class LinesChunk(JsonChunk):
             start, end = self._line_span(row)
             start = self._skip_mark(number, start)
             line = self.data[start:end]
-            if not self._holds_no_record(number, line, start, in_text):
+            is_object = line.startswith(b"{")
+            if not is_object and _is_blank(line):
+                last = self._note_blank_lines(row, start, in_text)
+            elif not is_object and re.fullmatch(FENCE, line):
+                message, hint = "the records are wrapped in a Markdown fence", "Delete the ``` lines."
+                span, fix = (start, start + len(line.rstrip(b"\r"))), self._deletion(start, row, in_text)
+                self._fault("not-json-lines", number, span, message, hint, fix=fix, group=Group(size=0))
+            else:
                 if row >= joinable_from and self._is_unfinished(line):
                     last, joinable_from = self._last_row_of_record(row, start)
                 numbers.append(number)
@@ -127,20 +153,22 @@ class LinesChunk(JsonChunk):
             row = last + 1
         return numbers, values
 
-    def _holds_no_record(self, number: int, line: bytes, start: int, in_text: bool) -> bool:
-        """After a quote that was left open, such a line may be part of a prompt, so it has no fix."""
-        if line.startswith(b"{"):
-            return False
-        span = start, start + len(line.rstrip(b"\r"))
-        fix = None if in_text else Fix("safe", "splice", [Edit(start, min(start + len(line) + 1, len(self.data)), b"")])
-        if not line.decode(errors="replace").strip():
-            self._fault("blank-line", number, span, "the line is blank", "Delete it.", fix=fix)
-        elif re.fullmatch(FENCE, line):
-            message, hint = "the records are wrapped in a Markdown fence", "Delete the ``` lines."
-            self._fault("not-json-lines", number, span, message, hint, fix=fix, group=Group(size=0))
-        else:
-            return False
-        return True
+    def _note_blank_lines(self, row: int, start: int, in_text: bool) -> int:
+        """Gives the last row of the run."""
+        last = row
+        while last + 1 < len(self._lines) and _is_blank(self._lines[last + 1]):
+            last += 1
+        number = self.start.line + row
+        span = start, max(start, self._starts[row] + len(self._lines[row].rstrip(b"\r")))
+        run = Group(str(number if row else number - self.blanks_before), last - row + 1)
+        fix = self._deletion(start, last, in_text)
+        self._fault("blank-line", number, span, "the line is blank", "Delete it.", fix=fix, group=run)
+        return last
+
+    def _deletion(self, start: int, last_row: int, in_text: bool) -> Fix | None:
+        """After a quote that was left open, a line that holds no record may be part of a prompt."""
+        end = min(self._starts[last_row + 1], len(self.data))
+        return None if in_text else Fix("safe", "splice", [Edit(start, end, b"")])
 
     @staticmethod
     def _is_unfinished(line: bytes) -> bool:
