@@ -1,19 +1,18 @@
 """Builds a MERA folder's dataset_meta.json and READMEs from its raw files."""
 
-import difflib
 from dataclasses import dataclass, field
-from io import BytesIO
+from functools import partial
 from pathlib import Path
 
 from jsonl_lint.checks.engine import Progress
 from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.mera import MERA
-from jsonl_lint.core.masking import mask
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.rulebook import RULES
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.wording import listing
+from jsonl_lint.files.diff import unified_diff
 from jsonl_lint.files.json.output import indented
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.storage import Stored, StrPath, plain_errors
@@ -75,7 +74,7 @@ def build_docs(
             docs.notes.append(f"There are no question files, so the size and domains in {BUILT_METADATA} were kept.")
         files = _render(path, survey.metadata, computed, source)
         _compare(docs, path, files)
-        docs.ok = not docs.outdated if check else force or not docs.diff
+        docs.ok = not docs.outdated if check else force or not any((path / name).exists() for name in docs.outdated)
         if docs.ok and docs.outdated:
             with Staging(path) as staging:
                 for name in docs.outdated:
@@ -112,7 +111,4 @@ def _compare(docs: Docs, folder: Path, files: dict[str, bytes]) -> None:
             continue
         docs.outdated.append(name)
         if old is not None:
-            label = bytes(path)
-            lines = difflib.diff_bytes(difflib.unified_diff, list(BytesIO(old)), list(BytesIO(new)), label, label)
-            ended = (line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
-            docs.diff += BytesIO(mask(b"".join(ended)))
+            docs.diff += unified_diff(str(path), partial(iter, [old]), partial(iter, [new]))

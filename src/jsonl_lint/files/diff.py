@@ -1,4 +1,4 @@
-"""A unified diff of a file and its fixed form. difflib would hold both in memory, and take quadratic time."""
+"""A unified diff of two forms of a file. difflib would hold both in memory, and take quadratic time."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -38,7 +38,7 @@ def _lines(blocks: Blocks) -> Iterator[bytes]:
 
 
 def _changes(old: Blocks, new: Blocks) -> Iterator[bytes]:
-    """Each line, marked. Fixes never move a line, so one that the other side lacks was deleted or added."""
+    """Each line, marked. One that the other side lacks was deleted or added; a move is shown the long way."""
     surplus: dict[int, int] = {}
 
     def count(line: bytes, change: int) -> None:
