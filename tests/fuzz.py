@@ -13,7 +13,7 @@ import atheris
 
 with atheris.instrument_imports(include=["jsonl_lint"]):
     from jsonl_lint import JobError, check, convert, fix
-    from jsonl_lint.files.json.spans import apply_edits
+    from jsonl_lint.files.json.edits import apply_edits
     from jsonl_lint.files.json.syntax import diagnose
     from jsonl_lint.files.json.values import parse_strictly
 

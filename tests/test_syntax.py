@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import check, fixed, rules
 
-from jsonl_lint.files.json.spans import apply_edits
+from jsonl_lint.files.json.edits import apply_edits
 from jsonl_lint.files.json.syntax import diagnose
 from jsonl_lint.files.json.values import parse_strictly
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from jsonl_lint.core.findings import Edit, Excerpt, Finding, Fix, KeyPath, Location, Place, Span
 from jsonl_lint.core.masking import mask, mask_text
 from jsonl_lint.core.records import UNREADABLE, Batch
-from jsonl_lint.files.json.spans import Outline, apply_edits, on_one_line, pointer
+from jsonl_lint.files.json.edits import apply_edits, before_edits
+from jsonl_lint.files.json.spans import Outline, on_one_line, pointer
 from jsonl_lint.files.json.values import (
     MARK,
     MAX_DEPTH,
@@ -139,14 +140,15 @@ class JsonChunk:
             self._fault("invalid-encoding", number, (start + error.start, start + error.end), message, hint)
             return UNREADABLE
 
+        from jsonl_lint.files.json.strings import edits_of, span_of
         from jsonl_lint.files.json.syntax import diagnose
 
         diagnosis = diagnose(text)
-        for fault in diagnosis.faults:
-            place = Place(self.file, number, fault.path or (), span=(start + fault.start, start + fault.end))
-            edits = [Edit(start + edit.start, start + edit.end, edit.text) for edit in fault.edits or ()]
-            fix = Fix("unsafe", "splice", edits) if edits else None
-            self._faults.append(Finding(place, fault.message, fault.hint, fix, rule=fault.rule))
+        for found in diagnosis.faults:
+            first, last = span_of(found)
+            place = Place(self.file, number, found.place.path, span=(start + first, start + last))
+            fix = found.fix and found.fix._replace(argument=edits_of([found], start))
+            self._faults.append(found._replace(place=place, fix=fix))
         if diagnosis.repairs is None:
             return UNREADABLE
         self._repairs[number] = diagnosis.repairs
@@ -183,7 +185,7 @@ class JsonChunk:
                 outlines[place.record] = Outline(self._text(place.record))
             start, end = outlines[place.record].span(place)
             if repairs := self._repairs.get(place.record):
-                start, end = _before_edits(start, repairs), _before_edits(end, repairs)
+                start, end = before_edits(start, repairs), before_edits(end, repairs)
             base = self._span(place.record)[0]
             yield base + start, base + end
 
@@ -238,15 +240,6 @@ def _each_fix(findings: Iterable[Finding]) -> Iterator[tuple[Place, Fix]]:
 def _safe_pointer(path: KeyPath) -> str:
     text = pointer(path)
     return pointer(tuple(mask_text(str(step)) for step in path)) if len(text) > 20 else text
-
-
-def _before_edits(index: int, edits: list[Edit]) -> int:
-    """Where an offset into edited text lay in the original."""
-    for start, end, text in edits:
-        if index <= start:
-            break
-        index = max(start, index - len(text) + end - start)
-    return index
 
 
 def _excerpt(data: bytes, start: int, end: int) -> Excerpt:

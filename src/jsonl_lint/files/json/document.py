@@ -250,10 +250,11 @@ class _Items:
         if not self._at_end and end == len(self.buffer) and _valid_so_far(self.buffer[start:]):
             return None
 
+        from jsonl_lint.files.json.strings import span_of
         from jsonl_lint.files.json.syntax import diagnose
 
         diagnosis = diagnose(self.buffer, start, whole=False)
-        reached = diagnosis.end or max(fault.end for fault in diagnosis.faults)
+        reached = diagnosis.end or max(span_of(fault)[1] for fault in diagnosis.faults)
         if not self._at_end and (diagnosis.ran_out or reached > len(self.buffer) - _MARGIN):
             return None
         if diagnosis.end is not None:
@@ -270,7 +271,7 @@ class _Items:
         fault = diagnosis.faults[-1]
         if start == len(self.buffer):
             fault = fault._replace(message="the file is cut off before the ] that closes its records")
-        raise self._unreadable(fault.rule, (fault.start, fault.end), fault.message, fault.hint)
+        raise self._unreadable(fault.rule, span_of(fault), fault.message, fault.hint)
 
     def _unreadable(self, rule: str, span: Span, message: str, hint: str) -> Unreadable:
         chunk = ArrayChunk(self.file, self.buffer, self.position, range(0), ("",), lead=0, spans=[])

@@ -154,14 +154,6 @@ def escape_line_separators(text: bytes) -> bytes:
     return text
 
 
-def apply_edits(text: bytes, edits: Iterable[Edit]) -> bytes:
-    pieces, position = [], 0
-    for edit in without_overlaps(sorted(edits)):
-        pieces += [text[position : edit.start], edit.text]
-        position = edit.end
-    return b"".join([*pieces, text[position:]])
-
-
 def without_overlaps(edits: Iterable[Edit]) -> Iterator[Edit]:
     """Of sorted edits that overlap, the first. The finding of the other comes up again in the next pass."""
     position = 0

@@ -1,21 +1,14 @@
 """What goes wrong inside JSON strings: quotes, escapes and control characters."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
-from typing import NamedTuple
 
+from jsonl_lint.core.findings import Edit, Finding, Fix, Place, Span
 from jsonl_lint.files.json.spans import STRING
 
 MAX_PROBLEMS = 10_000
 """A record with this many is not read further, and has no fix."""
-
-
-class Problem(NamedTuple):
-    start: int
-    end: int
-    message: str
-    hint: str
-    replacement: bytes | None = None
 
 
 _UP_TO_QUOTE = re.compile(rb'(?:[^"\\]++|\\.)*+"', re.DOTALL)
@@ -40,7 +33,23 @@ _CURLY_QUOTED = re.compile(
 )
 
 
-def closing_quote(text: bytes, start: int, *, in_list: bool, is_key: bool) -> tuple[int | None, list[Problem]]:
+def fault(start: int, end: int, message: str, hint: str, replacement: bytes | None = None) -> Finding:
+    """A finding about a range of the text. Whoever holds the text knows its file and record."""
+    fix = None if replacement is None else Fix("unsafe", "splice", [Edit(start, end, replacement)])
+    return Finding(Place("", span=(start, end)), message, hint, fix, rule="invalid-json")
+
+
+def span_of(finding: Finding) -> Span:
+    assert finding.place.span is not None
+    return finding.place.span
+
+
+def edits_of(findings: Iterable[Finding], shift: int = 0) -> list[Edit]:
+    edits = (edit for finding in findings if finding.fix for edit in finding.fix.argument)
+    return [Edit(start + shift, end + shift, text) for start, end, text in edits]
+
+
+def closing_quote(text: bytes, start: int, *, in_list: bool, is_key: bool) -> tuple[int | None, list[Finding]]:
     """Where the string at `start` ends, and the bare quotes inside it. No end and no problem: it is cut off."""
     first = _UP_TO_QUOTE.match(text, start + 1)
     if not first:
@@ -72,28 +81,26 @@ def _has_other_readings(quoted: bytes, in_list: bool) -> bool:
     return bool(re.search(rb'"\s*+[:}\]]|"[\s+]*+"(?!\Z)|\A""', quoted) or (in_list and re.search(rb'"\s*+,', quoted)))
 
 
-def _bare_quote(position: int) -> Problem:
-    return Problem(position, position + 1, "this quote is not escaped", 'Write \\" for a quote inside text.', b'\\"')
+def _bare_quote(position: int) -> Finding:
+    return fault(position, position + 1, "this quote is not escaped", 'Write \\" for a quote inside text.', b'\\"')
 
 
-def _curly(start: int, end: int) -> Problem:
+def _curly(start: int, end: int) -> Finding:
     hint = 'Use straight double quotes ("), and turn off smart quotes in your editor.'
-    return Problem(start, end, "JSON does not use curly quotes", hint, b'"')
+    return fault(start, end, "JSON does not use curly quotes", hint, b'"')
 
 
-def _unclosed(text: bytes, start: int, end: int) -> Problem:
+def _unclosed(text: bytes, start: int, end: int) -> Finding:
     body = text[start:end]
     if swallowed := re.search(rb'\\"\s*+[,}]\s*+\Z', body):
         position = start + swallowed.start()
-        return Problem(
-            position, position + 2, "this backslash escapes the closing quote", "Write \\\\ for a backslash."
-        )
+        return fault(position, position + 2, "this backslash escapes the closing quote", "Write \\\\ for a backslash.")
     if curly := re.search(rb"\xe2\x80[\x9c\x9d]\s*+[:,}]\s*+\Z", body):
         return _curly(start + curly.start(), start + curly.start() + 3)
-    return Problem(start, end, "this text has no closing quote", 'Add " where the text ends.')
+    return fault(start, end, "this text has no closing quote", 'Add " where the text ends.')
 
 
-def text_problems(text: bytes, start: int, end: int) -> list[Problem]:
+def text_problems(text: bytes, start: int, end: int) -> list[Finding]:
     """Bad escapes and raw control characters between a string's quotes."""
     if not _BACKSLASH_OR_CONTROL.search(text, start, end):
         return []
@@ -104,12 +111,12 @@ def text_problems(text: bytes, start: int, end: int) -> list[Problem]:
     for match in found:
         if match["half"]:
             hint = "The text was cut inside an emoji. Restore the other half, or delete this one."
-            problems.append(Problem(*match.span(), "this escape is only half of a character", hint))
+            problems.append(fault(*match.span(), "this escape is only half of a character", hint))
         elif match["bad"]:
             apostrophe = text.startswith(b"'", match.end())
             hint = "An apostrophe needs no backslash." if apostrophe else "Write \\\\ for a backslash."
             problems.append(
-                Problem(
+                fault(
                     *match.span(),
                     "this backslash starts no valid escape",
                     hint,
@@ -120,7 +127,7 @@ def text_problems(text: bytes, start: int, end: int) -> list[Problem]:
             known = {b"\t": ("tab", b"\\t"), b"\n": ("line break", b"\\n"), b"\r\n": ("line break", b"\\n")}
             name, escape = known.get(match[0], ("control character", b"\\u%04x" % match[0][0]))
             problems.append(
-                Problem(
+                fault(
                     *match.span(),
                     f"a raw {name} is inside the text",
                     f"Write it as {escape.decode()}.",
@@ -130,12 +137,12 @@ def text_problems(text: bytes, start: int, end: int) -> list[Problem]:
     return problems
 
 
-def foreign_string(text: bytes, start: int) -> tuple[int | None, list[Problem]] | None:
+def foreign_string(text: bytes, start: int) -> tuple[int | None, list[Finding]] | None:
     """If a single or curly quote is at `start`: where its string ends, and what JSON needs changed."""
     single = text.startswith(b"'", start)
     if single:
         hint = "Use double quotes. In Python, write records with json.dumps, not str or print."
-        opening = Problem(start, start + 1, "JSON does not use single quotes", hint, b'"')
+        opening = fault(start, start + 1, "JSON does not use single quotes", hint, b'"')
     elif curly := re.match(_CURLY, text[start : start + 3]):
         opening = _curly(start, start + curly.end())
     else:
@@ -146,6 +153,6 @@ def foreign_string(text: bytes, start: int) -> tuple[int | None, list[Problem]] 
     body = re.sub(rb'\\.|"', lambda part: {b"\\'": b"'", b'"': b'\\"'}.get(part[0], part[0]), match[2])
     # Python and JSON read `\/`, `\x41` and others differently, and inner curly quotes may be delimiters too.
     if text_problems(body, 0, len(body)) or body.endswith(b"\\") or (b"\\/" in body if single else b'"' in body):
-        return match.end(), [opening._replace(replacement=None)]
-    rest = opening._replace(start=match.start(2), end=match.end(), replacement=body + b'"')
+        return match.end(), [opening._replace(fix=None)]
+    rest = fault(match.start(2), match.end(), opening.message, opening.hint, body + b'"')
     return match.end(), [opening, rest]

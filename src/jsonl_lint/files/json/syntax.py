@@ -5,10 +5,19 @@ from typing import NamedTuple, NoReturn
 
 from jiter import from_json
 
-from jsonl_lint.core.findings import Edit, KeyPath
+from jsonl_lint.core.findings import Edit, Finding, KeyPath, Place
 from jsonl_lint.core.wording import quote
-from jsonl_lint.files.json.spans import STRING, apply_edits
-from jsonl_lint.files.json.strings import MAX_PROBLEMS, Problem, closing_quote, foreign_string, text_problems
+from jsonl_lint.files.json.edits import apply_edits
+from jsonl_lint.files.json.spans import STRING
+from jsonl_lint.files.json.strings import (
+    MAX_PROBLEMS,
+    closing_quote,
+    edits_of,
+    fault,
+    foreign_string,
+    span_of,
+    text_problems,
+)
 from jsonl_lint.files.json.values import MAX_DEPTH, MAX_DIGITS
 
 _SPACE = re.compile(rb"[ \t\r\n]*+")
@@ -23,18 +32,8 @@ _PYTHON_WORDS = {b"True": b"true", b"False": b"false", b"None": b"null"}
 _NON_NUMBERS = {b"nan", b"infinity", b"-infinity", b"inf", b"-inf", b"undefined"}
 
 
-class Fault(NamedTuple):
-    rule: str
-    start: int
-    end: int
-    message: str
-    hint: str
-    edits: list[Edit] | None
-    path: KeyPath | None = None
-
-
 class Diagnosis(NamedTuple):
-    faults: list[Fault]
+    faults: list[Finding]
     """One for each cause, at its first place."""
     end: int | None
     """Where the value ends, unless a fault made that impossible to tell."""
@@ -64,37 +63,35 @@ def diagnose(text: bytes, start: int = 0, *, whole: bool = True) -> Diagnosis:
         reader.one_value = False
         end = None if reader.problems >= MAX_PROBLEMS else end
     faults = list(reader.faults.values())
-    syntax = [fault.edits for fault in faults if fault.rule != "duplicate-key"]
-    sure = reader.one_value and None not in syntax
-    if not sure and (None in syntax or end is None):
+    is_fixable = all(found.fix for found in faults if found.rule != "duplicate-key")
+    if not is_fixable or end is None:
         # Half a repair leaves the record as broken as it was.
-        faults = [fault._replace(edits=None) for fault in faults]
-    repairs = sorted(edit for edits in syntax for edit in edits or ()) if sure else None
-    return Diagnosis(faults, end, reader.ran_out, repairs)
+        faults = [found._replace(fix=None) for found in faults]
+    return Diagnosis(faults, end, reader.ran_out, sorted(edits_of(faults)) if reader.one_value and is_fixable else None)
 
 
 class _Reader:
     def __init__(self, text: bytes, position: int) -> None:
         self.text = text
         self.position = position
-        self.faults: dict[str, Fault] = {}
+        self.faults: dict[str, Finding] = {}
         self.problems = 0
         self.ran_out = False
         self.one_value = True
 
-    def note(self, problem: Problem, rule: str = "invalid-json", path: KeyPath | None = None) -> None:
-        start, end, message, hint, replacement = problem
-        fault = self.faults.setdefault(message, Fault(rule, start, end, message, hint, [], path))
-        if replacement is None:
-            self.faults[message] = fault._replace(edits=None)
-        elif fault.edits is not None:
-            fault.edits.append(Edit(start, end, replacement))
+    def note(self, finding: Finding) -> None:
+        """The first finding of a cause takes on the edits of the later ones, and has no fix if one of them has none."""
+        first = self.faults.setdefault(finding.message, finding)
+        if finding.fix is None:
+            self.faults[finding.message] = first._replace(fix=None)
+        elif first.fix and first is not finding:
+            first.fix.argument.extend(finding.fix.argument)
         self.problems += 1
         if self.problems >= MAX_PROBLEMS:
             raise _Stuck
 
-    def stop(self, problem: Problem, rule: str = "invalid-json") -> NoReturn:
-        self.note(problem._replace(replacement=None), rule)
+    def stop(self, finding: Finding, rule: str = "invalid-json") -> NoReturn:
+        self.note(finding._replace(fix=None, rule=rule))
         raise _Stuck
 
     def stop_here(self, message: str, hint: str) -> NoReturn:
@@ -102,14 +99,12 @@ class _Reader:
         if not self.text[self.position :].strip():
             self.cut_off("before its closing bracket")
         found = self.text[self.position : self.position + 4].decode(errors="replace")[0]
-        self.stop(
-            Problem(self.position, self.position + len(found.encode()), message.replace("{}", quote(found)), hint)
-        )
+        self.stop(fault(self.position, self.position + len(found.encode()), message.replace("{}", quote(found)), hint))
 
     def cut_off(self, where: str) -> NoReturn:
         self.ran_out = True
         end = len(self.text.rstrip())
-        self.stop(Problem(end, end, f"the record is cut off {where}", "Restore the rest of it from its source."))
+        self.stop(fault(end, end, f"the record is cut off {where}", "Restore the rest of it from its source."))
 
     def peek(self) -> bytes:
         """The next byte that is neither white space nor a comment."""
@@ -119,10 +114,10 @@ class _Reader:
             if byte in b'"{}[]:,':
                 return byte
             if match := _COMMENT.match(self.text, self.position):
-                self.note(Problem(*match.span(), "JSON has no comments", "Delete the comment.", b""))
+                self.note(fault(*match.span(), "JSON has no comments", "Delete the comment.", b""))
             elif match := _ODD_SPACE.match(self.text, self.position):
                 hint = "Delete it, or type an ordinary space."
-                self.note(Problem(*match.span(), "this character is not white space to JSON", hint, b" "))
+                self.note(fault(*match.span(), "this character is not white space to JSON", hint, b" "))
             else:
                 return byte
             self.position = match.end()
@@ -132,7 +127,7 @@ class _Reader:
         if byte in (b"{", b"["):
             if len(path) >= MAX_DEPTH:
                 message = f"the record is nested more than {MAX_DEPTH} levels deep"
-                self.stop(Problem(self.position, self.position + 1, message, "Flatten it."), "limit-exceeded")
+                self.stop(fault(self.position, self.position + 1, message, "Flatten it."), "limit-exceeded")
             self.container(path, b"}" if byte == b"{" else b"]")
         elif byte == b'"':
             self.string(in_list=bool(path) and isinstance(path[-1], int))
@@ -155,7 +150,7 @@ class _Reader:
             written = self.string(is_key=True)
         elif match := _BARE_KEY.match(self.text, start):
             written = b'"%s"' % match[0]
-            self.note(Problem(*match.span(), "this key is not in quotes", "Put double quotes around it.", written))
+            self.note(fault(*match.span(), "this key is not in quotes", "Put double quotes around it.", written))
             self.position = match.end()
         elif (written := self.foreign_string()) is None:
             self.stop_here("a key in double quotes should start here, not {}", 'Write each entry as "key": value.')
@@ -165,11 +160,8 @@ class _Reader:
             key = self.text[start : self.position].decode(errors="replace")
         if key in seen:
             hint = "Keep one of them: readers disagree about which value wins."
-            self.note(
-                Problem(start, self.position, f"the key {quote(key)} is repeated", hint),
-                "duplicate-key",
-                (*path, key),
-            )
+            place = Place("", path=(*path, key), span=(start, self.position))
+            self.note(Finding(place, f"the key {quote(key)} is repeated", hint, rule="duplicate-key"))
         seen.add(key)
         if self.peek() != b":":
             self.stop_here("a colon should follow the key, not {}", 'Write each entry as "key": value.')
@@ -183,15 +175,13 @@ class _Reader:
             comma = self.position
             self.position += 1
             if self.peek() == closer:
-                self.note(Problem(comma, comma + 1, "a comma follows the last entry", "Delete the comma.", b""))
+                self.note(fault(comma, comma + 1, "a comma follows the last entry", "Delete the comma.", b""))
             elif self.peek() == b",":
                 self.stop_here("there are two commas in a row", "Delete one, or put the missing entry between them.")
         elif byte == closer:
             return
         elif _NEXT_KEY.match(self.text, self.position) if closer == b"}" else byte == b"{":
-            self.note(
-                Problem(value_end, value_end, "a comma is missing here", "Put a comma between the entries.", b",")
-            )
+            self.note(fault(value_end, value_end, "a comma is missing here", "Put a comma between the entries.", b","))
         elif byte in (b"}", b"]"):
             self.stop_here(f"this bracket should be {closer.decode()}", "Close each bracket with its own kind.")
         else:
@@ -204,7 +194,7 @@ class _Reader:
         if end is None and not problems:
             self.cut_off("inside a text")
         if end is None:
-            self.ran_out = self.text.find(b'"', problems[0].end) < 0
+            self.ran_out = self.text.find(b'"', span_of(problems[0])[1]) < 0
             self.stop(problems[0])
         problems += text_problems(self.text, start + 1, end)
         for problem in problems:
@@ -219,11 +209,11 @@ class _Reader:
         end, problems = found
         if end is None:
             self.stop(problems[0])
+        start, self.position = self.position, end
+        written = apply_edits(self.text[start:end], edits_of(problems, -start))
         for problem in problems:
             self.note(problem)
-        start, self.position = self.position, end
-        edits = [Edit(p.start - start, p.end - start, p.replacement or b"") for p in problems]
-        return apply_edits(self.text[start:end], edits)
+        return written if all(problem.fix for problem in problems) else b""
 
     def word(self, path: KeyPath) -> None:
         match = _WORD.match(self.text, self.position)
@@ -237,21 +227,21 @@ class _Reader:
         if number := _NUMBER.fullmatch(word):
             if len(number[1]) > MAX_DIGITS:
                 message = f"this number has more than {MAX_DIGITS} digits"
-                self.stop(Problem(start, end, message, "Put it in quotes."), "limit-exceeded")
+                self.stop(fault(start, end, message, "Put it in quotes."), "limit-exceeded")
         elif not path and word not in (b"true", b"false", b"null"):
-            self.stop(Problem(start, end, "this is plain text, not JSON", "Write it as a JSON object, or delete it."))
+            self.stop(fault(start, end, "this is plain text, not JSON", "Write it as a JSON object, or delete it."))
         elif word in _PYTHON_WORDS:
             message = f"{word.decode()} is Python's spelling"
-            self.note(Problem(start, end, message, f"Write {_PYTHON_WORDS[word].decode()}.", _PYTHON_WORDS[word]))
+            self.note(fault(start, end, message, f"Write {_PYTHON_WORDS[word].decode()}.", _PYTHON_WORDS[word]))
         elif word.lower() in _NON_NUMBERS:
             hint = "It usually stands for an empty cell. Write the real value, or leave the key out."
-            self.note(Problem(start, end, f"JSON has no {word.decode()}", hint))
+            self.note(fault(start, end, f"JSON has no {word.decode()}", hint))
         elif word not in (b"true", b"false", b"null"):
             if end == len(self.text):
                 self.cut_off("inside a value")
             numeric = re.fullmatch(rb"[0-9.+-]+", word)
             message = "JSON does not spell a number this way" if numeric else "this text is not in quotes"
-            self.stop(Problem(start, end, message, "Put double quotes around it."))
+            self.stop(fault(start, end, message, "Put double quotes around it."))
         self.position = end
 
     def rest(self) -> None:
@@ -259,20 +249,18 @@ class _Reader:
             self.one_value = False
             line_end = b"\r\n" if self.text.endswith(b"\r") else b"\n"
             hint = "Start each record on a line of its own."
-            self.note(Problem(*gap.span(), "another object starts on the same line", hint, line_end))
+            self.note(fault(*gap.span(), "another object starts on the same line", hint, line_end))
             self.position = gap.end()
             self.value(())
         if self.peek() == b",":
             hint = "Delete it: JSON Lines has no commas between records."
-            self.note(Problem(self.position, self.position + 1, "a comma follows the record", hint, b""))
+            self.note(fault(self.position, self.position + 1, "a comma follows the record", hint, b""))
             self.position += 1
         if self.peek() in (b"}", b"]"):
             self.stop_here("this {} closes nothing", "Delete it, or add the bracket that it should close.")
         if self.peek():
             end = len(self.text.rstrip())
-            self.stop(
-                Problem(self.position, end, "text follows the end of the record", "Move it inside, or delete it.")
-            )
+            self.stop(fault(self.position, end, "text follows the end of the record", "Move it inside, or delete it."))
 
 
 def _match(pattern: re.Pattern[bytes], text: bytes, position: int) -> re.Match[bytes]:
