@@ -4,21 +4,37 @@ import os
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
 
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.mera import MERA
-from jsonl_lint.core.settings import Settings, SourceOptions, choose
+from jsonl_lint.core.settings import ReadingOptions, Settings, SourceOptions, choose, each_once
 from jsonl_lint.core.wording import listing, quote, suggestion
+from jsonl_lint.files.s3 import SCHEME
 from jsonl_lint.files.storage import plain_errors
 from jsonl_lint.layouts.sources import options_for
 
 FORMATS = ("table", "concise", "json", "github", "sarif")
 
-_TEXT, _NAMES, _FLAG, _COUNT = "text", "a list of texts", "true or false", "a whole number"
+
+class _Kind(NamedTuple):
+    type: Any
+    wording: str
+
+
+_TEXT = _Kind(str, "text")
+_NAMES = _Kind(str | list[str], "a list of texts")
+_FLAG = _Kind(bool, "true or false")
+_COUNT = _Kind(Annotated[int, msgspec.Meta(ge=0)], "a whole number")
 _PER_FILE = {
-    **dict.fromkeys(("task", "job", "template", "sheet", "encoding", "hidden-rows"), _TEXT),
-    **dict.fromkeys(("metric", "select", "enable", "ignore", "map"), _NAMES),
+    **{
+        name.replace("_", "-"): _TEXT if annotation == str | None else _NAMES
+        for name, annotation in ReadingOptions.__annotations__.items()
+    },
+    **dict.fromkeys(("task", "job"), _TEXT),
+    **dict.fromkeys(("metric", "select", "enable", "ignore", "against"), _NAMES),
     **dict.fromkeys(("min-prompts", "min-questions"), _COUNT),
 }
 _TOP_LEVEL = {
@@ -26,7 +42,7 @@ _TOP_LEVEL = {
     **dict.fromkeys(("strict", "all", "fix", "unsafe-fixes", "diff"), _FLAG),
     "format": _TEXT,
     "exclude": _NAMES,
-    "overrides": "a list of tables",
+    "overrides": _Kind(list[dict[str, Any]], "a list of tables"),
 }
 
 Matcher = Callable[[Path], bool]
@@ -94,11 +110,19 @@ def _validated(root: Path, values: Any) -> Configuration:
         _validate(override, _PER_FILE | {"paths": _NAMES})
         if not override.get("paths"):
             raise JobError("an override has no paths", 'Add paths = ["folder/*.jsonl"].')
-        overrides.append((_matcher(root, override["paths"]), override))
-    return Configuration(values, tuple(overrides), _matcher(root, values.get("exclude", [])))
+        overrides.append((_matcher(root, override["paths"]), _anchored(root, override)))
+    return Configuration(_anchored(root, values), tuple(overrides), _matcher(root, values.get("exclude", [])))
 
 
-def _validate(values: Any, kinds: dict[str, str]) -> None:
+def _anchored(root: Path, values: dict[str, Any]) -> dict[str, Any]:
+    """A path in the settings means the same file, whichever folder the command is run in."""
+    if "against" not in values:
+        return values
+    paths = [path if path.startswith(SCHEME) else str(root / path) for path in each_once(values["against"])]
+    return values | {"against": paths}
+
+
+def _validate(values: Any, kinds: dict[str, _Kind]) -> None:
     if type(values) is not dict:
         raise JobError("the settings are not a table")
     for key, value in values.items():
@@ -107,14 +131,10 @@ def _validate(values: Any, kinds: dict[str, str]) -> None:
                 f"unknown setting {quote(key)}",
                 suggestion(key, kinds).strip() or f"The keys here are {listing(kinds, most=30)}.",
             )
-        fits = {
-            _TEXT: type(value) is str,
-            _NAMES: type(value) is str or (type(value) is list and all(type(item) is str for item in value)),
-            _FLAG: type(value) is bool,
-            _COUNT: type(value) is int and value >= 0,
-        }
-        if not fits.get(kinds[key], type(value) is list):
-            raise JobError(f"{quote(key)} must be {kinds[key]}")
+        try:
+            msgspec.convert(value, kinds[key].type)
+        except msgspec.ValidationError as error:
+            raise JobError(f"{quote(key)} must be {kinds[key].wording}") from error
     Settings.layered(_as_arguments(values))
 
 
