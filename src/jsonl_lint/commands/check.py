@@ -1,6 +1,7 @@
 """Checking: the library's main entry point."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Unpack
 
 from jsonl_lint.checks.engine import Progress
@@ -8,8 +9,10 @@ from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.commands.configuration import load_configuration
 from jsonl_lint.commands.discovery import find_targets
 from jsonl_lint.commands.targets import Target
-from jsonl_lint.core.report import Report
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.report import IncompleteRun, Report
 from jsonl_lint.core.settings import Names, ReadingOptions, Settings, SourceOptions
+from jsonl_lint.core.wording import counted
 from jsonl_lint.files.storage import Readable, plain_errors
 
 
@@ -30,6 +33,7 @@ def check(
 ) -> Report:
     """Checks files, folders, S3 addresses or binary streams. Raises JobError if that cannot be done.
 
+    When only some cannot be checked, the error is an IncompleteRun, with the report on the rest.
     The nearest settings file applies, unless `isolated`. With `force_exclude`, it can exclude a named path too.
     """
     given: dict[str, object] = {
@@ -43,10 +47,33 @@ def check(
     # An unknown keyword is a TypeError here, as in any other function.
     SourceOptions.of(**reading)
     report, work = plan_checks(paths, {**given, **reading, "strict": strict}, isolated, force_exclude)
-    with plain_errors("keep a temporary file"):
-        for target, settings in work:
+    for target, settings in work:
+        with going_on(report), plain_errors("keep a temporary file"):
             report.absorb(target.inspect(settings, Policy(settings.rules), progress, {}).report)
-    return report
+    return completed(report)
+
+
+@contextmanager
+def going_on(report: Report) -> Iterator[None]:
+    """A dataset that cannot be checked hides nothing about the others."""
+    try:
+        yield
+    except JobError as error:
+        # Its traceback would keep the dataset's records and temporary files for the rest of the run.
+        report.failures.append(error.with_traceback(None))
+
+
+def completed(report: Report, preamble: str = "") -> Report:
+    """Raises unless every dataset was checked, so that no caller can take a part for the whole."""
+    if not report.failures:
+        return report
+    first, *others = report.failures
+    if not others and not report.files:
+        raise first
+    more = f" (and {counted(len(others), 'more failure')})" if others else ""
+    error = IncompleteRun(preamble + first.message + more, first.hint)
+    error.report = report
+    raise error from first
 
 
 def plan_checks(

@@ -3,17 +3,34 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 from msgspec.structs import astuple
 
+from jsonl_lint.checks.engine import Inspection, Progress
+from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.commands.configuration import Configuration
-from jsonl_lint.commands.targets import MeraFolder, RecordsFile, Target, file_target
+from jsonl_lint.commands.targets import Drafts, MeraFolder, RecordsFile, Target, file_target
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.mera import MERA
+from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.wording import listing
 from jsonl_lint.files.s3 import SCHEME
 from jsonl_lint.files.storage import STDIN_NAME, Readable, Stored, StrPath, plain_errors
+
+
+class Unreachable(NamedTuple):
+    """What could not be opened or searched. It fails when its turn comes, so that the rest is still checked."""
+
+    error: JobError
+    path: Path | None = None
+
+    @property
+    def name(self) -> str:
+        return self.error.message
+
+    def inspect(self, settings: Settings, policy: Policy, progress: Progress | None, drafts: Drafts) -> Inspection:
+        raise self.error
 
 
 def find_targets(
@@ -30,17 +47,21 @@ def find_targets(
             stored = Stored(path, f"<stream {streams}>" if streams > 1 else STDIN_NAME)
             unique[stored.name] = RecordsFile(stored)
             continue
-        if force_exclude and _is_passed_over(Path(path), configuration):
-            continue
-        with plain_errors(f"read {path}"):
-            targets = list(_targets(path, configuration))
+        try:
+            with plain_errors(f"read {path}"):
+                if force_exclude and _is_passed_over(Path(path), configuration):
+                    continue
+                targets = list(_targets(path, configuration))
+        except JobError as error:
+            targets = [Unreachable(error)]
         if not targets:
             empty.append(str(path))
         for target in targets:
             unique.setdefault(os.path.realpath(target.name) if target.path else target.name, target)
     if empty or not named:
         hint = "A search finds .jsonl files and MERA folders that are neither excluded nor ignored by git."
-        raise JobError(f"there is nothing to check{' in ' if empty else ''}{listing(empty)}", hint)
+        nothing = Unreachable(JobError(f"there is nothing to check{' in ' if empty else ''}{listing(empty)}", hint))
+        unique[nothing.name] = nothing
     return list(unique.values())
 
 
@@ -63,7 +84,16 @@ def _targets(path: StrPath, configuration: Configuration) -> Iterator[Target]:
     elif Path(path).is_dir():
         from jsonl_lint.commands.search import search
 
-        for found in search(Path(path), configuration.excludes):
-            yield MeraFolder.holding(found) if found.is_dir() else RecordsFile(Stored(found))
+        yield from map(_found_target, search(Path(path), configuration.excludes))
     else:
         yield file_target(Stored(path))
+
+
+def _found_target(found: Path | JobError) -> Target:
+    if isinstance(found, JobError):
+        return Unreachable(found)
+    try:
+        with plain_errors(f"read {found}"):
+            return MeraFolder.holding(found) if found.is_dir() else RecordsFile(Stored(found))
+    except JobError as error:
+        return Unreachable(error)

@@ -3,14 +3,14 @@
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import IO
 
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Policy
-from jsonl_lint.commands.check import plan_checks
+from jsonl_lint.commands.check import completed, going_on, plan_checks
 from jsonl_lint.commands.targets import Drafts
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import Edit
@@ -32,6 +32,7 @@ def fix(
     *,
     unsafe: bool = False,
     diff: Callable[[bytes], object] | None = None,
+    private_diff: Callable[[bytes], object] | None = None,
     output: IO[bytes] | None = None,
     task: str | None = None,
     job: str | None = None,
@@ -47,6 +48,7 @@ def fix(
     """Fixes files in place, and reports on them as they stand afterwards.
 
     With `diff`, nothing is written: it is called with each line of a unified diff.
+    The lines of a private MERA set's questions go to `private_diff` instead, if that is given.
     What is read from a stream is written to `output`.
     """
     given = {"task": task, "job": job, "metrics": metrics, "select": select, "enable": enable, "ignore": ignore}
@@ -56,13 +58,14 @@ def fix(
     rewritten: list[str] = []
     for target, settings in work:
         policy = Policy(settings.rules, frozenset(("safe", "unsafe") if unsafe else ("safe",)))
-        with _owning_up(rewritten), plain_errors(f"fix {target.name}"), ExitStack() as scratch:
+        with going_on(report), plain_errors(f"fix {target.name}"), ExitStack() as scratch:
             before, after, drafts = _converge(partial(target.inspect, settings, policy, progress), scratch)
             originals = {name: source for name, source in before.sources.items() if isinstance(source, JsonFile)}
             if diff:
                 for name, draft in drafts.items():
+                    show = private_diff if private_diff and name in before.report.private_files else diff
                     for line in unified_diff(name, originals[name].blocks, draft.blocks):
-                        diff(line)
+                        show(line)
             elif piped := [source.stored for source in originals.values() if not source.stored.path]:
                 if output is None:
                     raise JobError(f"cannot fix {target.name} in place", "Save it to a file first.")
@@ -70,18 +73,8 @@ def fix(
             elif drafts:
                 _replace([originals[name].stored for name in drafts], drafts)
                 rewritten += drafts
-        report.absorb((before if diff else after).report)
-    return report
-
-
-@contextmanager
-def _owning_up(rewritten: list[str]) -> Iterator[None]:
-    try:
-        yield
-    except JobError as error:
-        if not rewritten:
-            raise
-        raise JobError(f"{listing(rewritten)} got fixed, but then: {error.message}", error.hint) from error
+            report.absorb((before if diff else after).report)
+    return completed(report, f"{listing(rewritten)} got fixed, but then: " if rewritten else "")
 
 
 def _converge(inspect: Callable[[Drafts], Inspection], scratch: ExitStack) -> tuple[Inspection, Inspection, Drafts]:

@@ -4,8 +4,11 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from pathlib import PurePath
 from typing import NamedTuple
 
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Diagnostic
 from jsonl_lint.core.spool import SortedSpool
 
@@ -42,6 +45,8 @@ class Report:
         """Files that cannot be rewritten, so that none of their diagnostics has a fix."""
         self.fixed: Counter[str] = Counter()
         """How many problems of each rule were fixed."""
+        self.failures: list[JobError] = []
+        """Why some of the datasets could not be checked."""
         self._by_file: dict[str, SortedSpool[Diagnostic]] = {}
 
     def add(self, file: str, diagnostics: Collection[Diagnostic]) -> None:
@@ -63,6 +68,7 @@ class Report:
         self._fixable += other._fixable
         self.unfixable |= other.unfixable
         self.fixed += other.fixed
+        self.failures += other.failures
         for text in other.notes:
             self.note(text)
 
@@ -104,6 +110,13 @@ class Report:
                 counts[safety] += count
         return counts
 
+    @property
+    def private_files(self) -> set[str]:
+        """A question file that has findings, but was not read far enough to be listed, counts as private too."""
+        unlisted = self._by_file.keys() - {checked.file for checked in self.files}
+        unknown = {file for file in unlisted if PurePath(file).name in (MERA.files.test, MERA.files.shots)}
+        return unknown | {checked.file for checked in self.files if checked.private}
+
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
         return list(self)
@@ -114,7 +127,15 @@ class Report:
 
     @property
     def ok(self) -> bool:
-        return not self.errors and not (self.strict and self.warnings)
+        return not self.errors and not self.failures and not (self.strict and self.warnings)
 
     def __repr__(self) -> str:
         return f"Report(ok={self.ok}, records={self.records}, errors={self.errors}, warnings={self.warnings})"
+
+
+class IncompleteRun(JobError):
+    """Some of several datasets could not be checked. `report` covers the others, and lists the `failures`."""
+
+    __module__ = "jsonl_lint"
+
+    report: Report
