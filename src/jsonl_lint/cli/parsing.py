@@ -1,9 +1,13 @@
 """Where the command line is read differently from typer's way."""
 
+import os
 from functools import partial
 from typing import Any, get_type_hints
 
 from typer.core import TyperCommand, TyperGroup
+
+# The shells of Windows pass ~ and wildcards on as they are.
+_SHELL_LEAVES_PATHS = os.name == "nt"
 
 
 def _bare_flags(parameters: list[Any]) -> list[Any]:
@@ -27,7 +31,16 @@ def _processed(parameter: Any, kind: object, ctx: Any, value: Any) -> Any:
     if not is_ready or (parameter.required and parameter.value_is_missing(value)):
         return type(parameter).process_value(parameter, ctx, value)
     value = list(value) if is_list and value is not None else value
+    if _SHELL_LEAVES_PATHS and parameter.param_type_name == "argument" and value:
+        value = [match for path in value for match in _matches(path)] if is_list else os.path.expanduser(value)  # noqa: PTH111
     return parameter.callback(ctx, parameter, value) if parameter.callback else value
+
+
+def _matches(path: str) -> list[str]:
+    from glob import glob
+
+    path = os.path.expanduser(path)  # noqa: PTH111
+    return [path] if os.path.lexists(path) else sorted(glob(path, recursive=True)) or [path]  # noqa: PTH207
 
 
 class Command(TyperCommand):
