@@ -1,7 +1,8 @@
 """jsonl-lint check"""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -22,13 +23,14 @@ from jsonl_lint.cli.options import (
     Records,
     Sheet,
     ShowAll,
+    ShowPrivate,
     Strict,
     Task,
     Template,
     Where,
     reading_options,
 )
-from jsonl_lint.cli.running import print_diff_line, progress_bar, readable, running
+from jsonl_lint.cli.running import complain, print_diff_line, progress_bar, readable, running
 from jsonl_lint.core.errors import JobError
 
 if TYPE_CHECKING:
@@ -81,6 +83,7 @@ def check(
         typer.Option("--format", metavar="FORM", help="table (the default), concise, json, github or sarif."),
     ] = None,
     show_all: ShowAll = False,
+    show_private: ShowPrivate = False,
     isolated: Isolated = False,
     force_exclude: Annotated[
         bool, typer.Option("--force-exclude", help="Let the settings exclude named paths too.")
@@ -97,9 +100,11 @@ def check(
     drop: Drop = None,
 ) -> None:
     """Report every problem in a dataset, with its place and its fix. This is the default command."""
+    from jsonl_lint.cli.reports.privacy import Privacy
     from jsonl_lint.commands import configuration
+    from jsonl_lint.core.report import IncompleteRun
 
-    with running() as run:
+    with running(show_private) as run:
         _refuse_mistyped_command(context, paths[0])
         usual = configuration.load_configuration(isolated).values
         reading = reading_options(context)
@@ -117,25 +122,29 @@ def check(
             "enable": enable,
             "ignore": ignore,
         }
+        if (fix or diff) and any(reading.values()):
+            raise JobError(
+                "only JSONL and MERA files can be fixed", "Use convert, which applies the safe fixes on its way."
+            )
+        privacy = Privacy(sys.stdout, show_private)
+        work: Callable[..., Report] = partial(jsonl_lint.check, **reading)
+        if fix or diff:
+            work = partial(
+                jsonl_lint.fix,
+                unsafe=unsafe_fixes or usual.get("unsafe-fixes", False),
+                diff=print_diff_line if diff else None,
+                private_diff=lambda line: print_diff_line(line) if privacy.allows(private=True) else None,
+                output=sys.stdout.buffer,
+            )
         with progress_bar() as progress:
-            common: dict[str, Any] = chosen | {
-                "strict": strict,
-                "isolated": isolated,
-                "force_exclude": force_exclude,
-                "progress": progress,
-            }
-            if not (fix or diff):
-                report = jsonl_lint.check([readable(path) for path in paths], **common, **reading)
-            elif any(reading.values()):
-                raise JobError(
-                    "only JSONL and MERA files can be fixed", "Use convert, which applies the safe fixes on its way."
-                )
-            else:
-                unsafe, show = unsafe_fixes or usual.get("unsafe-fixes", False), print_diff_line if diff else None
-                report = jsonl_lint.fix(
-                    [readable(path) for path in paths], unsafe=unsafe, diff=show, output=sys.stdout.buffer, **common
-                )
-        run.exit_code = int(not report.ok)
+            common = chosen | {"strict": strict, "isolated": isolated, "force_exclude": force_exclude}
+            try:
+                report = work([readable(path) for path in paths], progress=progress, **common)
+            except IncompleteRun as error:
+                report = error.report
+        run.exit_code = 2 if report.failures else int(not report.ok)
+        if privacy.held_back:
+            report.note("The diff leaves out a private set's questions, unless you add --show-private.")
         again = [
             *(f"./{path}" if path.startswith("-") else path for path in paths),
             *_as_arguments(chosen),
@@ -145,6 +154,7 @@ def check(
             report,
             form or usual.get("format", "table"),
             show_all or usual.get("all", False),
+            show_private,
             None if "-" in paths else again,
             to_stderr=diff or (bool(fix) and "-" in paths),
         )
@@ -164,32 +174,40 @@ def _as_arguments(chosen: dict[str, Any]) -> Iterator[str]:
             yield from ("--metric" if name == "metrics" else f"--{name}", item)
 
 
-def _print_report(report: "Report", form: Format, show_all: bool, again: list[str] | None, to_stderr: bool) -> None:
+def _print_report(
+    report: "Report", form: Format, show_all: bool, show_private: bool, again: list[str] | None, to_stderr: bool
+) -> None:
+    from jsonl_lint.cli.reports.privacy import HELD_BACK, Privacy
+
     stream = sys.stderr if to_stderr else sys.stdout
+    privacy = Privacy(stream, show_private)
     sys.stdout.flush()
+    # No file name may be among these: GitHub's runner would obey a command inside one.
+    remarks: list[str] = []
     if form in ("github", "sarif"):
         from jsonl_lint.cli.reports import ci
 
-        stream.writelines({"github": ci.github, "sarif": ci.sarif}[form](report))
+        stream.writelines({"github": ci.github, "sarif": ci.sarif}[form](report, privacy))
+        counts = f"errors: {report.errors}, warnings: {report.warnings}, records: {report.records}"
+        remarks += [counts] if form == "github" else ci.sarif_notes(report)
+        remarks += [HELD_BACK] if privacy.held_back else []
     elif form != "table":
         from jsonl_lint.cli.reports import plain
 
-        stream.writelines({"concise": plain.concise, "json": plain.json_report}[form](report))
+        stream.writelines({"concise": plain.concise, "json": plain.json_report}[form](report, privacy))
     stream.flush()
-    if form == "github":
-        # No file name here: the runner would obey a command inside one.
-        print(
-            f"jsonl-lint: errors: {report.errors}, warnings: {report.warnings}, records: {report.records}",
-            file=sys.stderr,
-        )
-    if form not in ("table", "concise"):
-        return
-    from jsonl_lint.cli.reports.terminal import Terminal
-    from jsonl_lint.cli.reports.verdict import print_verdict
+    sys.stderr.writelines(f"jsonl-lint: {remark}\n" for remark in remarks)
+    if form in ("table", "concise"):
+        from jsonl_lint.cli.reports.terminal import Terminal
+        from jsonl_lint.cli.reports.verdict import print_verdict
 
-    terminal = Terminal(stderr=to_stderr or form != "table")
-    if form == "table" and report.by_rule:
-        from jsonl_lint.cli.reports.table import print_tables
+        terminal = Terminal(to_stderr or form != "table", show_private)
+        terminal.privacy.held_back = privacy.held_back
+        if form == "table" and report.by_rule:
+            from jsonl_lint.cli.reports.table import print_tables
 
-        print_tables(terminal, report, uncapped=("error", "warning") if show_all else ())
-    print_verdict(terminal, report, again)
+            print_tables(terminal, report, uncapped=("error", "warning") if show_all else ())
+        print_verdict(terminal, report, again)
+    if form != "github":
+        for failure in {str(error): error for error in report.failures}.values():
+            complain(failure, show_private)

@@ -19,6 +19,7 @@ from jsonl_lint.cli.options import (
     Records,
     Sheet,
     ShowAll,
+    ShowPrivate,
     Task,
     Template,
     Where,
@@ -63,6 +64,7 @@ def convert(
     ] = False,
     prompts: Annotated[str | None, _option(None, "--prompts", "FILE", "A JSON array of MERA templates.")] = None,
     show_all: ShowAll = False,
+    show_private: ShowPrivate = False,
     shots: Annotated[int | None, _option(_TO_MERA, "--shots", "N", "Move N records to shots.json.")] = None,
     shots_from: Annotated[
         str | None, _option(_TO_MERA, "--shots-from", "FILE", "Take the shots from another source.")
@@ -110,7 +112,9 @@ def convert(
     from jsonl_lint.cli.reports.terminal import Terminal
     from jsonl_lint.cli.reports.verdict import print_conversion
 
-    with running() as run:
+    with running(show_private) as run:
+        reading = reading_options(context)
+        reading["drop"] = drop
         with progress_bar() as progress:
             conversion = jsonl_lint.convert(
                 readable(source),
@@ -135,11 +139,11 @@ def convert(
                 access=access,
                 name=name,
                 progress=progress,
-                **dict(reading_options(context), drop=drop),
+                **reading,
             )
         run.exit_code = int(not conversion.ok)
         sys.stdout.flush()
-        terminal = Terminal(stderr=destination == "-")
+        terminal = Terminal(stderr=destination == "-", show_private=show_private)
         if conversion.report.by_rule:
             from jsonl_lint.cli.reports.table import print_tables
 

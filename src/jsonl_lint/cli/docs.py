@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from jsonl_lint.cli.options import ShowPrivate
 from jsonl_lint.cli.running import print_diff_line, progress_bar, running
 
 
@@ -19,6 +20,7 @@ def docs(
     templates: Annotated[
         str | None, typer.Option(metavar="DIR", help="A folder of MERA's templates and term dictionary.")
     ] = None,
+    show_private: ShowPrivate = False,
 ) -> None:
     """Build a MERA folder's dataset_meta.json, README.md and README_ru.md."""
     from jsonl_lint.cli.reports.table import print_tables
@@ -26,7 +28,7 @@ def docs(
     from jsonl_lint.cli.reports.verdict import print_docs
     from jsonl_lint.commands.docs import build_docs
 
-    with running() as run:
+    with running(show_private) as run:
         with progress_bar() as progress:
             built = build_docs(folder, check=check, force=force, templates=templates, progress=progress)
         run.exit_code = int(not built.ok)
@@ -34,6 +36,6 @@ def docs(
             for line in built.diff:
                 print_diff_line(line)
         sys.stdout.flush()
-        terminal = Terminal()
+        terminal = Terminal(show_private=show_private)
         print_tables(terminal, built.report)
         print_docs(terminal, built)

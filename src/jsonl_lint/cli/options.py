@@ -42,6 +42,9 @@ Ignore = Annotated[
 ShowAll = Annotated[
     bool, typer.Option("--all", help="List every finding in the table, not the first few of each rule.")
 ]
+ShowPrivate = Annotated[
+    bool, typer.Option("--show-private", help="Quote a private MERA set in a pipe, a file or CI too.")
+]
 
 _SOURCE_PANEL = "Tables and other layouts"
 

@@ -20,7 +20,7 @@ class Run:
 
 
 @contextmanager
-def running() -> Iterator[Run]:
+def running(show_private: bool = False) -> Iterator[Run]:
     run = Run()
     try:
         yield run
@@ -28,10 +28,10 @@ def running() -> Iterator[Run]:
     except BrokenPipeError:
         _abandon_stdout()
     except JobError as error:
-        run.exit_code = _complain(error.message, error.hint)
+        run.exit_code = complain(error, show_private)
     except OSError as error:
         _abandon_stdout()
-        run.exit_code = _complain(f"cannot write the report: {(error.strerror or str(error)).lower()}", "")
+        run.exit_code = complain(JobError(f"cannot write the report: {(error.strerror or str(error)).lower()}"))
     except MemoryError:
         # Loading rich could fail in the same way.
         print("error: there is not enough memory\n help: Try a smaller file.", file=sys.stderr)
@@ -44,13 +44,23 @@ def _abandon_stdout() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _complain(message: str, hint: str) -> int:
+def complain(error: JobError, show_private: bool = False) -> int:
+    """Each part is one line whatever it holds, so that only a real command can stand at the start of one."""
     from jsonl_lint.cli.reports.terminal import Terminal
 
-    terminal = Terminal(stderr=True)
-    terminal.say_unbroken(("error: ", "bold error"), (message, ""))
-    if hint:
-        terminal.say_unbroken((" help: ", "hint"), (hint, ""))
+    terminal = Terminal(stderr=True, show_private=show_private)
+    privacy = terminal.privacy
+    terminal.say_unbroken(("error: ", "bold error"), (privacy.message(error.message, error.private), ""))
+    if error.details and privacy.allows(error.private):
+        for line in error.details:
+            terminal.say_unbroken((f"  {line}", ""))
+    if error.hint:
+        terminal.say_unbroken((" help: ", "hint"), (privacy.message(error.hint, error.private), ""))
+    for lead_in, command in error.commands:
+        terminal.print()
+        terminal.say((privacy.message(lead_in, error.private, quotes_names=True), ""))
+        terminal.say_unbroken((command, "hint"))
+    terminal.own_up()
     return 2
 
 
@@ -86,7 +96,11 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
 
 def print_diff_line(line: bytes) -> None:
     if not sys.stdout.isatty():
-        sys.stdout.buffer.write(line)
+        try:
+            sys.stdout.buffer.write(line)
+        except BrokenPipeError:
+            # The verdict is not known yet, so the run goes on.
+            _abandon_stdout()
         return
     from jsonl_lint.cli.reports.terminal import shared_terminal
 

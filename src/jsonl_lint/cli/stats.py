@@ -14,6 +14,7 @@ from jsonl_lint.cli.options import (
     Map,
     Records,
     Sheet,
+    ShowPrivate,
     Template,
     Where,
     reading_options,
@@ -25,6 +26,7 @@ def stats(
     context: typer.Context,
     path: Annotated[str, typer.Argument(help="Any source that convert reads.")],
     form: Annotated[Literal["table", "json"], typer.Option("--format", help="How to print them.")] = "table",
+    show_private: ShowPrivate = False,
     map: Map = None,
     template: Template = None,
     sheet: Sheet = None,
@@ -42,14 +44,16 @@ def stats(
     from jsonl_lint.cli.reports.charts import print_stats
     from jsonl_lint.cli.reports.terminal import Terminal
 
-    with running():
+    with running(show_private):
         with progress_bar() as progress:
             found = jsonl_lint.stats(
                 readable(path),
                 progress=progress,
                 **reading_options(context),
             )
+        terminal = Terminal(show_private=show_private)
+        found = terminal.privacy.stats(found)
         if form == "json":
             print(json.dumps(vars(found) | {"lengths": [bucket._asdict() for bucket in found.lengths]}, indent=2))
         else:
-            print_stats(Terminal(), found)
+            print_stats(terminal, found)

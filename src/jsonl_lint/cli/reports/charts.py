@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from jsonl_lint.cli.reports.privacy import HELD_BACK
 from jsonl_lint.cli.reports.terminal import Terminal
 from jsonl_lint.commands.stats import Stats
 from jsonl_lint.core.wording import counted, quote
@@ -22,7 +23,7 @@ def print_stats(terminal: Terminal, stats: Stats) -> None:
     rest = stats.records - sum(stats.categories.values())
     categories = _top(stats.categories)
     # With a note, the rest may have categories that were not counted.
-    if categories and rest > 0 and not stats.notes:
+    if categories and rest > 0 and not set(stats.notes) - {HELD_BACK}:
         categories.append(("(none)", rest, "quiet"))
     lengths = [
         (f"up to {edge:,}", count, "hint") if edge else (f"over {stats.quota:,}", count, "error")

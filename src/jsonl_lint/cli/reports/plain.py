@@ -2,19 +2,24 @@
 
 from collections.abc import Iterator
 
+from jsonl_lint.cli.reports.privacy import HELD_BACK, Privacy
+from jsonl_lint.core.findings import Diagnostic
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.wording import visible
 
 JSON_VERSION = 1
 
 
-def concise(report: Report) -> Iterator[str]:
-    for found in report:
-        place = visible(found.file) + ("" if found.line is None else f":{found.line}:{found.column}")
-        yield f"{place}: {found.severity} {found.rule} {found.message}\n"
+def place_of(found: Diagnostic) -> str:
+    return visible(found.file) + ("" if found.line is None else f":{found.line}:{found.column}")
 
 
-def json_report(report: Report) -> Iterator[str]:
+def concise(report: Report, privacy: Privacy) -> Iterator[str]:
+    for found in privacy.diagnostics(report):
+        yield f"{place_of(found)}: {found.severity} {found.rule} {found.message}\n"
+
+
+def json_report(report: Report, privacy: Privacy) -> Iterator[str]:
     """One diagnostic on each line, so that a huge report is never held whole."""
     import json
 
@@ -22,7 +27,7 @@ def json_report(report: Report) -> Iterator[str]:
     dump = json.JSONEncoder().encode
     yield f'{{\n  "version": {JSON_VERSION},\n  "diagnostics": ['
     separator = "\n    "
-    for found in report:
+    for found in privacy.diagnostics(report):
         fields = found._asdict()
         del fields["excerpt"]
         yield separator + dump(fields | {"related": [other._asdict() for other in found.related]})
@@ -36,7 +41,8 @@ def json_report(report: Report) -> Iterator[str]:
     rest = {
         "summary": summary | {"fixed": report.fixed.total()},
         "files": [file._asdict() for file in report.files],
-        "notes": report.notes,
+        "failures": [privacy.message(str(error), error.private) for error in report.failures],
+        "notes": [*report.notes, *([HELD_BACK] if privacy.held_back else [])],
     }
     yield "\n  ]" if report.by_rule else "]"
     yield "".join(f',\n  "{key}": {dump(value)}' for key, value in rest.items()) + "\n}\n"

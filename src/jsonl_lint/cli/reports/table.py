@@ -4,12 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
 
-from rich import box
 from rich.cells import cell_len
-from rich.table import Table
-from rich.text import Text
 
-from jsonl_lint.cli.reports.terminal import Terminal
+from jsonl_lint.cli.reports.frame import BORDERS, Frame
+from jsonl_lint.cli.reports.terminal import Piece, Terminal
 from jsonl_lint.core.findings import Diagnostic, Excerpt
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.rulebook import RULES
@@ -18,12 +16,10 @@ from jsonl_lint.core.wording import counted
 
 _ROWS_PER_RULE = 4
 _NAMED_PLACES = 6
-_ROWS_PER_TABLE = 500
+_ROWS_TO_CHOOSE_FROM = 500
 _MAX_WIDTH = 120
-_FRAME = len("|  |  |")
 _NARROWEST_TEXT = 20
-# In JSON source, \n would read as the escape that ought to be there.
-_RAW_SPACES = str.maketrans({"\n": "<LF>", "\r": "<CR>", "\t": "<TAB>"})
+_NO_LABEL = ("", "")
 
 
 def print_tables(terminal: Terminal, report: Report, uncapped: Iterable[str] = ()) -> None:
@@ -31,21 +27,18 @@ def print_tables(terminal: Terminal, report: Report, uncapped: Iterable[str] = (
     listed = {rule for rule in report.by_rule if RULES[rule].severity in uncapped}
     by_rule: dict[str, Spool[Diagnostic]] = defaultdict(Spool)
     files, gutter = set(), len("line")
-    for found in report:
+    for found in terminal.privacy.diagnostics(report):
         files.add(found.file)
         # Enough are kept to show several different causes.
-        if found.rule in listed or len(by_rule[found.rule]) < _ROWS_PER_TABLE:
+        if found.rule in listed or len(by_rule[found.rule]) < _ROWS_TO_CHOOSE_FROM:
             by_rule[found.rule].append(found)
-            gutter = max(gutter, cell_len(terminal.text(_place(found)).plain))
+            gutter = max(gutter, cell_len(terminal.safe(_place(found))))
     named = len(files | {checked.file for checked in report.files}) > 1
     layout = _Layout(terminal, min(gutter, 24), named)
     for rule in sorted(by_rule, key=lambda rule: RULES[rule].severity == "error"):
-        total, found_all = report.by_rule[rule], iter(by_rule[rule])
-        if rule in listed or total <= _ROWS_PER_RULE + 1:
-            while page := list(islice(found_all, _ROWS_PER_TABLE)):
-                terminal.print(layout.table(page, total, []))
-        else:
-            terminal.print(layout.table(*_varied(list(found_all), total)))
+        total, kept = report.by_rule[rule], by_rule[rule]
+        is_whole = rule in listed or total <= _ROWS_PER_RULE + 1
+        terminal.draw(layout.table(kept, total, []) if is_whole else layout.table(*_varied(list(kept), total)))
 
 
 def _varied(found: list[Diagnostic], total: int) -> tuple[list[Diagnostic], int, list[Diagnostic]]:
@@ -66,61 +59,64 @@ def _place(found: Diagnostic) -> str:
     return found.cell or ("file" if found.line is None else f"{found.line}:{found.column}")
 
 
+def _spaces_spelled(source: str) -> str:
+    """In JSON source, \\n would read as the escape that ought to be there."""
+    return source.replace("\n", "<LF>").replace("\r", "<CR>").replace("\t", "<TAB>")
+
+
 class _Layout:
     def __init__(self, terminal: Terminal, gutter: int, name_files: bool) -> None:
-        self.terminal = terminal
-        self.text = terminal.text
-        self.gutter = gutter
+        self.safe = terminal.safe
         self.name_files = name_files
-        self.width = max(min(terminal.width, _MAX_WIDTH) - gutter - _FRAME, _NARROWEST_TEXT)
+        self.width = max(min(terminal.width, _MAX_WIDTH) - gutter - BORDERS, _NARROWEST_TEXT)
+        self.frame = Frame(terminal, gutter, self.width)
         self.ellipsis = terminal.symbol("…", "...")
 
-    def table(self, shown: list[Diagnostic], total: int, rest: list[Diagnostic]) -> Table:
-        rule, severity = shown[0].rule, shown[0].severity
-        title = Text.assemble(self.text(f"{severity} ", f"bold {severity}"), self.text(rule, "bold"))
-        count = self.text(counted(total, "finding"), "quiet")
-        title.pad_right(max(self.width - title.cell_len - count.cell_len, 1))
-        table = Table(box=box.ROUNDED, border_style=self.text("", "quiet").style, header_style="")
-        table.add_column(
-            self.text("cell" if shown[0].cell else "line", "quiet"),
-            justify="right",
-            width=self.gutter,
-            overflow="fold",
-        )
-        table.add_column(Text.assemble(title, count), width=self.width, overflow="fold")
-        for previous, found, following in zip([None, *shown], shown, [*shown[1:], None], strict=False):
+    def table(self, shown: Iterable[Diagnostic], total: int, rest: list[Diagnostic]) -> Iterator[Piece]:
+        frame, previous, rows = self.frame, None, iter(shown)
+        found: Diagnostic | None = next(rows)
+        while found:
+            following = next(rows, None)
+            if previous is None:
+                yield from chain(frame.top, self._heading(found, total), frame.divider)
             if self.name_files and (previous is None or previous.file != found.file):
-                table.add_row("", Text.assemble(self.text(found.file, "underline")))
-            table.add_row(self.text(_place(found), "bold"), Text("\n").join(self._lines(found)))
+                yield from frame.row(_NO_LABEL, (self.safe(found.file), "underline"))
+            yield from frame.row((self.safe(_place(found)), "bold"), (self.safe(found.message), ""))
+            yield from self._excerpt(found)
             if following is None and rest:
-                table.add_row("", self._more(total - len(shown), rest))
+                yield from frame.row(_NO_LABEL, (self.safe(self._more(total - _ROWS_PER_RULE, rest)), "quiet"))
             if following is None or following.hint != found.hint:
-                table.add_row(self.text("help", "hint"), self.text(found.hint, "hint"), end_section=True)
-        return table
+                yield from frame.row(("help", "hint"), (self.safe(found.hint), "hint"))
+                yield from frame.divider if following else frame.bottom
+            previous, found = found, following
 
-    def _more(self, count: int, rest: list[Diagnostic]) -> Text:
+    def _heading(self, first: Diagnostic, total: int) -> list[Piece]:
+        label, count = ("cell" if first.cell else "line", "quiet"), counted(total, "finding")
+        title = f"{first.severity} {first.rule}"
+        if (gap := self.width - len(title) - len(count)) < 1:
+            return list(self.frame.row(label, (f"{title} {count}", f"bold {first.severity}")))
+        severity = (f"{first.severity} ", f"bold {first.severity}")
+        return self.frame.line(label, severity, (first.rule, "bold"), (" " * gap + count, "quiet"))
+
+    def _more(self, count: int, rest: list[Diagnostic]) -> str:
         places = ", ".join(dict.fromkeys(item.cell or str(item.line) for item in rest[:_NAMED_PLACES]))
         where = "" if self.name_files else f", at {places}{', ' + self.ellipsis if count > _NAMED_PLACES else ''}"
-        return self.text(f"and {count:,} more{where} (--all lists them)", "quiet")
+        return f"and {count:,} more{where} (--all lists them)"
 
-    def _lines(self, found: Diagnostic) -> Iterator[Text]:
-        yield self.text(found.message)
-        if found.excerpt is None or not "".join(found.excerpt[:3]):
-            return
+    def _excerpt(self, found: Diagnostic) -> list[Piece]:
+        if found.excerpt is None or not any(found.excerpt[:3]):
+            return []
         before, marked, after = self._window(found.excerpt)
         whole = not found.excerpt.before and not found.excerpt.after.strip(",")
-        is_record = not found.excerpt.pointed or (whole and marked.startswith(("{", "[")))
-        yield Text.assemble(
-            self.text(before, "quiet"),
-            self.text(marked, "quiet" if is_record else f"bold {found.severity}"),
-            self.text(after, "quiet"),
-        )
-        if not is_record:
-            yield self.text(" " * cell_len(before) + "^" * max(cell_len(marked), 1), f"bold {found.severity}")
+        if not found.excerpt.pointed or (whole and marked.startswith(("{", "["))):
+            return self.frame.line(_NO_LABEL, (before + marked + after, "quiet"))
+        style, carets = f"bold {found.severity}", " " * cell_len(before) + "^" * max(cell_len(marked), 1)
+        source = self.frame.line(_NO_LABEL, (before, "quiet"), (marked, style), (after, "quiet"))
+        return source + self.frame.line(_NO_LABEL, (carets, style))
 
     def _window(self, excerpt: Excerpt) -> tuple[str, str, str]:
         """The excerpt cut to one line, around its marked part."""
-        before, marked, after = (self.text(part.translate(_RAW_SPACES)).plain for part in excerpt[:3])
+        before, marked, after = (part and self.safe(_spaces_spelled(part)) for part in excerpt[:3])
         if not excerpt.pointed:
             return self._cut(before, self.width), "", ""
         room = self.width - (not marked)
@@ -135,6 +131,7 @@ class _Layout:
         if room < len(self.ellipsis):
             return ""
         text = text[: room - len(self.ellipsis)]
-        while cell_len(text + self.ellipsis) > room:
-            text = text[:-1]
+        # A character fills two cells at most.
+        while (excess := cell_len(text + self.ellipsis) - room) > 0:
+            text = text[: -((excess + 1) // 2)]
         return text + self.ellipsis

@@ -48,6 +48,7 @@ def print_verdict(terminal: Terminal, report: Report, arguments: Sequence[str] |
         (": ", ""),
         *_counts(report),
         (f" in {counted(report.records, 'record')}", ""),
+        (f", and {counted(len(report.failures), 'path')} not checked" if report.failures else "", "bold error"),
     )
     if jobs := list(dict.fromkeys(filter(None, map(_job, report.files)))):
         terminal.say((f"  Checked for: {'; '.join(jobs)}", "quiet"))
@@ -63,6 +64,7 @@ def print_verdict(terminal: Terminal, report: Report, arguments: Sequence[str] |
     if unsafe and arguments:
         lead = f"  Review {unsafe:,} more: " if safe else f"  Review {counted(unsafe, 'unsafe fix', 'unsafe fixes')}: "
         terminal.say_unbroken((lead, ""), (command(*arguments, "--diff", "--unsafe-fixes"), "hint"))
+    terminal.own_up()
 
 
 def print_conversion(terminal: Terminal, conversion: "Conversion") -> None:
@@ -71,6 +73,7 @@ def print_conversion(terminal: Terminal, conversion: "Conversion") -> None:
         _headline(terminal, False, conversion.source, (": ", ""), *_counts(report), (". Nothing was written.", ""))
         if conversion.can_skip:
             terminal.say(("  To write the valid records only, add --skip-invalid.", "quiet"))
+        terminal.own_up()
         return
     shots = f" ({conversion.records_out - conversion.shots:,} in the test, {counted(conversion.shots, 'shot')})"
     counts = f": {counted(conversion.records_in, 'record')} in, {conversion.records_out:,} out"
@@ -92,9 +95,11 @@ def print_conversion(terminal: Terminal, conversion: "Conversion") -> None:
     for label, lines in rows.items():
         style = "warning" if label in ("Skipped", "Dropped", "Changed") else "quiet"
         for index, line in enumerate(lines):
-            terminal.hang(terminal.text(f"  {'' if index else label:<9}", style), terminal.text(line))
+            shown = terminal.privacy.message(line, conversion.private, quotes_names=True)
+            terminal.hang(terminal.text(f"  {'' if index else label:<9}", style), terminal.text(shown))
     if conversion.next_command:
         terminal.say_unbroken((f"  {'Next':<9}", "quiet"), (conversion.next_command, "hint"))
+    terminal.own_up()
 
 
 def print_docs(terminal: Terminal, docs: "Docs") -> None:
@@ -111,6 +116,7 @@ def print_docs(terminal: Terminal, docs: "Docs") -> None:
         terminal.say_unbroken((f"  {advice}", ""), (again, "hint"))
     for note in docs.notes:
         terminal.hang(terminal.text("  "), terminal.text(note, "quiet"))
+    terminal.own_up()
 
 
 def print_upload(terminal: Terminal, upload: "Upload") -> None:
