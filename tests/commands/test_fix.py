@@ -20,7 +20,8 @@ def test_only_the_faulty_bytes_change():
 
 @pytest.mark.parametrize("keys", ["abp", "apb", "pab"])
 def test_removing_several_keys_leaves_valid_json(keys):
-    record = {"prompt" if key == "p" else key: "x" for key in keys}
+    names = {"p": "prompt", "a": "category", "b": "referenceResponse"}
+    record = {names[key]: "x" if key == "p" else None for key in keys}
     assert fixed([record], unsafe=True) == '{"prompt": "x"}\n'
 
 

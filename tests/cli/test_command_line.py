@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -153,3 +154,17 @@ def test_the_library_prints_nothing_and_loads_only_what_it_needs():
 def test_every_stream_is_checked():
     report = jsonl_lint.check([io.BytesIO(b'{"prompt": "One?"}'), io.BytesIO(b'{"prompt": 2}')])
     assert (report.records, [(item.file, item.rule) for item in report]) == (2, [("<stream 2>", "wrong-type")])
+
+
+@pytest.mark.parametrize("width", [40, 80])
+def test_long_messages_and_names_wrap_inside_the_frame(width):
+    names = [write(f"{'漢字' * 25}{n}.jsonl", [{"prompt": "x", "漢字 " * 20: 1}]) for n in range(2)]
+    text = run(*names, env={"COLUMNS": str(width)}).out
+    framed = [line for line in text.splitlines() if line[0] in "╭├│╰"]
+    assert {cell_len(line) for line in framed} == {width} and "".join(framed).count("漢") >= 2 * (25 + 16)
+
+
+def test_colour_changes_nothing_else():
+    plain = run(write("data.jsonl", MESSY)).out
+    coloured = run("data.jsonl", env={"FORCE_COLOR": "1", "TERM": "xterm-256color", "NO_COLOR": ""}).out
+    assert coloured != plain and re.sub("\x1b\\[[0-9;]*m", "", coloured) == plain
