@@ -39,7 +39,7 @@ def test_an_ignored_rule_is_not_fixed():
 
 
 def test_the_report_describes_the_fixed_file():
-    report = jsonl_lint.fix(write("data.jsonl", ["", "", {"prompt": ""}]))
+    report = jsonl_lint.fix(write("data.jsonl", ["", {"prompt": ""}, ""]))
     assert ([item.line for item in report], report.fixed) == ([1], {"blank-line": 2})
 
 
@@ -172,3 +172,18 @@ def test_a_dataset_under_another_name_is_fixed():
 def test_a_failure_names_the_files_that_were_fixed_before_it():
     with pytest.raises(jsonl_lint.JobError, match=r"a\.jsonl got fixed, but then: the layout of z\.json"):
         jsonl_lint.fix([write("a.jsonl", [{"prompt": 1}]), write("z.json", '[{"name": "x"}]')])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"time": 1, "message": "started", "category": 7}, "", {"time": 2, "category": None}],
+        [{"prompt": 1}, *({"event": n, "category": n} for n in range(3))],
+    ],
+)
+def test_a_search_fixes_no_file_that_is_mostly_other_records(rows):
+    write("log.jsonl", rows)
+    write("qa.jsonl", [{"prompt": 1}])
+    assert not run(".", "--diff", "--unsafe-fixes").out.count("log.jsonl")
+    jsonl_lint.fix(".", unsafe=True)
+    assert (read("log.jsonl"), records("qa.jsonl")) == (lines(rows), [{"prompt": "1"}])

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 from typing import IO
 
 from jsonl_lint.checks.engine import Inspection, Progress
@@ -13,13 +12,12 @@ from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.commands.check import completed, going_on, plan_checks
 from jsonl_lint.commands.targets import Drafts
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.findings import Edit
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.settings import Names
 from jsonl_lint.core.wording import listing
 from jsonl_lint.files.diff import unified_diff
+from jsonl_lint.files.json.edits import patched
 from jsonl_lint.files.json.file import JsonFile
-from jsonl_lint.files.json.spans import without_overlaps
 from jsonl_lint.files.s3 import SCHEME
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.storage import Readable, Stored, plain_errors
@@ -87,7 +85,7 @@ def _converge(inspect: Callable[[Drafts], Inspection], scratch: ExitStack) -> tu
             break
         for source in sources:
             draft = scratch.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-            draft.writelines(_patched(source.blocks(), last.edits[source.name]))
+            draft.writelines(patched(source.blocks(), last.edits[source.name]))
             drafts[source.name] = source.stored.with_content(draft)
         previous, last = last, inspect(drafts)
         fixed += previous.report.by_rule - last.report.by_rule
@@ -102,34 +100,12 @@ def _fixable(inspection: Inspection) -> Iterator[JsonFile]:
             yield source
 
 
-def _patched(blocks: Iterator[bytes], edits: Iterable[Edit]) -> Iterator[bytes]:
-    block, base = b"", 0
-
-    def copy(start: int, end: int | None) -> Iterator[bytes]:
-        nonlocal block, base
-        while end is None or base + len(block) < end:
-            yield block[max(start - base, 0) :]
-            base += len(block)
-            if (following := next(blocks, None)) is None:
-                block = b""
-                return
-            block = following
-        yield block[max(start - base, 0) : end - base]
-
-    position = 0
-    for edit in without_overlaps(edits):
-        yield from copy(position, edit.start)
-        yield edit.text
-        position = edit.end
-    yield from copy(position, None)
-
-
 def _replace(originals: list[Stored], drafts: Drafts) -> None:
     def require_unchanged() -> None:
         for original in originals:
             original.require_unchanged()
 
-    with Staging(Path.cwd()) as staging:
+    with Staging() as staging:
         for original in originals:
             staging.create(original.name).writelines(drafts[original.name].blocks())
         staging.commit(last_check=require_unchanged)
