@@ -27,7 +27,7 @@ class Frame:
 
     def line(self, label: Piece, *body: Piece) -> list[Piece]:
         """`body` must fit the width."""
-        room = self.width - cell_len("".join([text for text, _ in body]))
+        room = self.width - sum([cell_len(text) for text, _ in body])
         return [
             (f"{self._bar} {' ' * (self.gutter - cell_len(label[0]))}", "quiet"),
             label,
