@@ -1,9 +1,9 @@
-"""Findings in a table, located by their cells."""
+"""Rows of cells, and findings located by their cells."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from jsonl_lint.core.findings import Edit, Excerpt, Finding, Location, Place
 from jsonl_lint.core.masking import mask_text
@@ -17,46 +17,56 @@ def column_letters(index: int) -> str:
     return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
-class Cells(NamedTuple):
-    batch: Batch
-    line_of: Callable[[int], int]
-    """Takes the number of a row."""
-    columns: Sequence[str]
+@dataclass(slots=True)
+class Row:
+    number: int
+    """As a spreadsheet program counts them."""
+    line: int
+    cells: list[str]
+    faults: Sequence[Finding] = ()
+    left_out_as: str | None = None
+    """Why it is no record, when its text does not show that: a wording for `Batch.changes`."""
+
+
+def cell_place(file: str, row: int, column: int) -> Place:
+    """For a cell that may have no name or no value, so that no key leads to it."""
+    return Place(file, row, span=(column, column))
+
+
+def column_of(fault: Finding) -> int:
+    assert fault.place.span
+    return fault.place.span[0]
 
 
 class RowsChunk:
     """Records whose places are cells."""
 
-    def __init__(self, read: Callable[[], Cells], numbers: range, sheet: str | None, size: int) -> None:
-        self._read = read
+    def __init__(
+        self, batch: Batch, lines: Sequence[int], columns: Sequence[str], sheet: str | None, size: int
+    ) -> None:
+        self._batch = batch
+        self._lines = lines
+        self._columns = columns
         self._sheet = sheet
-        self.numbers = numbers
+        self.numbers = range(batch.numbers[0], batch.numbers[-1] + 1) if batch.numbers else range(0)
         self.size = size
 
-    @cached_property
-    def _cells(self) -> Cells:
-        return self._read()
-
     def parse(self) -> Batch:
-        return self._cells.batch
+        return self._batch
 
     def locate(self, places: Sequence[Place]) -> list[Location]:
         return list(map(self._locate, places))
 
     def _locate(self, place: Place) -> Location:
-        row = bisect_left(self.parse().numbers, place.record or 0)
+        row = bisect_left(self._batch.numbers, place.record or 0)
         field = place.path[0] if place.path else None
-        column = (
-            place.span[0] if place.span else self._cells.columns.index(field) if field in self._cells.columns else 0
-        )
+        column = place.span[0] if place.span else self._columns.index(field) if field in self._columns else 0
         cell = None if self._sheet is None else f"{self._sheet}{column_letters(column)}{place.record}"
         path = mask_text(pointer(place.path)) if place.path else None
-        return Location(
-            self._cells.line_of(self.parse().numbers[row]), column + 1, path, cell, self._excerpt(row, place)
-        )
+        return Location(self._lines[row], column + 1, path, cell, self._excerpt(row, place))
 
     def _excerpt(self, row: int, place: Place) -> Excerpt | None:
-        value: Any = self.parse().values[row]
+        value: Any = self._batch.values[row]
         if value is UNREADABLE:
             return None
         record = value

@@ -3,73 +3,64 @@
 import codecs
 import csv
 import re
-from collections import deque
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cached_property
 from io import StringIO
-from itertools import accumulate, chain, count, islice
-from typing import TYPE_CHECKING
+from itertools import chain, islice
+from typing import NamedTuple
 
 import webencodings
 
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.findings import Location, Unreadable
+from jsonl_lint.core.findings import Finding, Location, Unreadable
+from jsonl_lint.core.records import Change
 from jsonl_lint.core.settings import SourceOptions
 from jsonl_lint.core.wording import quote
 from jsonl_lint.files.json.chunk import TOO_LONG
 from jsonl_lint.files.json.file import refuse_other_content
 from jsonl_lint.files.json.values import MAX_RECORD_BYTES
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.files.tables.quoting import opens_after_space, regular_rows
-from jsonl_lint.files.tables.rows import (
-    HEADER_SEARCH_ROWS,
-    CellFault,
-    HeaderScore,
-    Page,
-    Row,
-    Rows,
-    TextTable,
-    find_header,
-    paged,
-)
-
-if TYPE_CHECKING:
-    from _csv import Reader
+from jsonl_lint.files.tables.cells import Row, cell_place
+from jsonl_lint.files.tables.headers import HeaderScore, extent, find_start, first_filled
+from jsonl_lint.files.tables.quoting import is_quoted_tsv, opens_after_space
+from jsonl_lint.files.tables.rows import TextTable
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
+_HEAD_CHARACTERS = 1 << 17
 _QUOTE_HINT = 'Put the whole cell in quotes, and double each quote inside it: "".'
+
+
+class _Dialect(NamedTuple):
+    separator: str
+    is_declared: bool
+    """The first line only names the separator."""
+    is_quoted: bool
+    skips_spaces: bool
+    """Only if some stand before a quote. Otherwise they stay, to be counted when they are trimmed."""
+
+
+class _Fit(NamedTuple):
+    """How well a separator splits the first rows. The earlier a field, the more it weighs."""
+
+    is_regular_under_header: bool = False
+    points: int = 0
+    even_rows: int = 0
+    is_tight: bool = False
+    """No space follows the separator, as one follows a comma in a sentence."""
+    width: int = 0
 
 
 def _lines(pieces: Iterable[str]) -> Iterator[str]:
     return chain.from_iterable(StringIO(piece, newline="") for piece in pieces)
 
 
-def _remembering(lines: Iterator[str], latest: deque[str]) -> Iterator[str]:
-    for line in lines:
-        latest.append(line)
-        yield line
-
-
-def _with_swallowed_rows(page: Page) -> Rows:
-    """In TSV without quoting, a quote that starts one cell and another that ends a later one enclose whole rows."""
-    rows = page.rows()
-    for index, text in enumerate(map("\t".join, rows.cells)):
-        if "\n" not in text or (tabs := len(rows.cells[index]) - 1) < 1:
-            continue
-        if all(line.count("\t") == tabs and line[0] != "\t" for line in text.split("\n")):
-            message = "quotes enclose lines that each look like a whole row"
-            hint = "If they are rows, put quotes around each cell that has one. If not, save the table as CSV."
-            fault = CellFault("broken-row", 0, message, hint)
-            rows.marked[index] = Row(page.numbers[index], 0, rows.cells[index], [fault])
-    return rows
-
-
 class DelimitedFile(TextTable):
     def __init__(self, stored: Stored, score: HeaderScore, options: SourceOptions) -> None:
-        super().__init__(stored, score)
+        super().__init__(stored, score, options)
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
         encoding = options.encoding
         try:
             b"a".decode(encoding or "utf-8", "ignore")
@@ -106,105 +97,104 @@ class DelimitedFile(TextTable):
             raise Unreadable("invalid-encoding", f"the file is not {self._encoding}", hint) from error
         yield rest
 
+    def _readable_pieces(self) -> Iterator[str]:
+        """For a look ahead. A failure is reported when the rows reach it."""
+        with suppress(Unreadable):
+            yield from self._pieces()
+
     @cached_property
-    def _dialect(self) -> tuple[str, bool]:
-        """The separator, and whether a line of its own names it. csv.Sniffer misjudges ordinary files."""
-        head = list(islice(_lines(self._pieces()), 4 * HEADER_SEARCH_ROWS))
-        refuse_other_content("".join(head[:2]).encode())
-        if head and (declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\r?\n?', head[0], re.IGNORECASE)):
-            return declared[1], True
+    def _dialect(self) -> _Dialect:
+        head = ""
+        for piece in self._pieces():
+            if len(head := head + piece) >= _HEAD_CHARACTERS:
+                break
+        refuse_other_content("".join(islice(_lines([head]), 2)).encode())
+        declared = re.match(r'"?sep=([^"\r\n])"?[,;\t]*(?![^\r\n])', head, re.IGNORECASE)
+        separator = declared[1] if declared else self._separator(head)
+        is_quoted = separator != "\t" or is_quoted_tsv(self._readable_pieces())
+        skips_spaces = is_quoted and any(opens_after_space(piece, separator) for piece in self._readable_pieces())
+        return _Dialect(separator, bool(declared), is_quoted, skips_spaces)
 
-        @cache
-        def rank(separator: str) -> tuple[tuple[int, int], int, int]:
-            # Line by line, so that a quote which this separator leaves open hides nothing.
-            rows = [Row(0, 0, next(csv.reader([line[:10_000]], delimiter=separator), [])) for line in head]
-            if (found := find_header(rows, self._score)) is None:
-                return (0, 0), 0, 0
-            # A title may split into as many cells as the header, but only the right separator splits the rows alike.
-            width = len(found[1].cells)
-            return found[0], width, sum(len(row.cells) == width for row in rows)
+    def _separator(self, head: str) -> str:
+        """csv.Sniffer misjudges ordinary files."""
+        is_tsv = self.name.lower().removesuffix(".gz").endswith(".tsv")
+        if is_tsv and "\t" in head:
+            return "\t"
+        fits = {separator: self._fit(head, separator) for separator in _SEPARATORS}
+        best = max(fits, key=fits.__getitem__)
+        if is_tsv:
+            # With no tab it has one column, unless known names show that it is CSV under the wrong name.
+            return best if fits[best].width > 1 and fits[best].points else "\t"
+        return best if fits[best].width > 1 else _NO_SEPARATOR
 
-        best = max(_SEPARATORS, key=rank)
-        return best if rank(best)[1] > 1 else _NO_SEPARATOR, False
+    def _fit(self, head: str, separator: str) -> _Fit:
+        reader = csv.reader(_lines([head]), delimiter=separator, skipinitialspace=True)
+        try:
+            rows = first_filled(Row(number, 0, cells) for number, cells in enumerate(reader, 1))
+        except csv.Error:
+            return _Fit()
+        if (start := find_start(rows, self._score, self._options)) is None:
+            return _Fit()
+        # A title may split into as many cells as the header, but only the right separator splits the rows alike.
+        widths = Counter(len(row.cells) for row in rows if row.number >= start.row.number)
+        width = len(start.row.cells) if start.is_header else widths.most_common(1)[0][0]
+        even = widths[width] if width > 1 else 0
+        is_regular = even >= 0.8 * widths.total()
+        # What still holds a separator is a piece of a row rather than a name, whatever words it has.
+        others = _SEPARATORS if width == 1 else _SEPARATORS.replace(",", "")
+        has_names = start.is_header and set(others).isdisjoint("".join(start.row.cells))
+        if not (is_regular or (start.is_header and (start.points or even > 1))):
+            # These are commas in a column of sentences.
+            return _Fit()
+        points = start.points if has_names else 0
+        is_tight = 2 * head.count(f"{separator} ") < head.count(separator)
+        return _Fit(has_names and is_regular and even > 2, points, even, is_tight, width)
+
+    def file_changes(self) -> list[Change]:
+        return [("spaces before the cells of {} left out", "file", int(self._dialect.skips_spaces))]
 
     def rows(self) -> Iterator[Row]:
-        for page in self.pages():
-            rows = page.rows()
-            yield from map(Row, page.numbers, rows.lines(), rows.cells)
-
-    def pages(self) -> Iterator[Page]:
-        for page in self._pages():
-            yield page._replace(rows=partial(_with_swallowed_rows, page)) if self._dialect[0] == "\t" else page
-
-    def _pages(self) -> Iterator[Page]:
-        separator, declared = self._dialect
-        pieces, text, number, line = self._pieces(), "", 1, 1 + declared
-        if declared:
-            text = next(filter(None, pieces))
-            text = text[len(next(_lines([text]))) :]
-        for piece in pieces:
-            text += piece
-            if len(text) > MAX_RECORD_BYTES or (regular := regular_rows(text, separator)) is None:
-                skips = self._has_space_before_quote
-                break
-            end, rows, lines = regular
-            if rows:
-                yield Page(range(number, number + rows), end, partial(self._regular, text[:end], line))
-            text, number, line = text[end:], number + rows, line + lines
-        else:
-            skips = opens_after_space(text, separator)
-        changes = [("spaces before the cells of {} left out", "file", int(skips))]
-        for page in paged(self._parsed(chain([text], pieces), number, line, skips)):
-            yield page._replace(changes=changes)
-            changes = []
-
-    @cached_property
-    def _has_space_before_quote(self) -> bool:
-        """Only then are spaces skipped. Otherwise they stay, to be counted when they are trimmed."""
-        with suppress(Unreadable):
-            return any(opens_after_space(piece, self._dialect[0]) for piece in self._pieces())
-        return True
-
-    def _reader(self, lines: Iterable[str], skips_spaces: bool = False) -> "Reader":
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
-        return csv.reader(lines, delimiter=self._dialect[0], strict=True, skipinitialspace=skips_spaces)
-
-    def _regular(self, text: str, line: int) -> Rows:
-        """Regular text has no faults, and every line of it ends in a line feed."""
-        cells = list(self._reader(StringIO(text)))
-        return Rows(cells, lambda: list(accumulate((1 + "".join(row).count("\n") for row in cells), initial=line)), {})
-
-    def _parsed(self, pieces: Iterable[str], number: int, line: int, skips_spaces: bool) -> Iterator[Row]:
-        lines, first_line = _lines(pieces), line
-        latest: deque[str] = deque(maxlen=1)
-        if self._dialect[0] == "\t":
-            lines = _remembering(lines, latest)
-        reader = self._reader(lines, skips_spaces)
-        numbers = count(number)
+        separator, is_declared, is_quoted, skips_spaces = self._dialect
+        reader = csv.reader(
+            islice(_lines(self._pieces()), is_declared, None),
+            delimiter=separator,
+            quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+            skipinitialspace=skips_spaces,
+            strict=True,
+        )
+        number, first_line = 1, 1 + is_declared
+        line = first_line
         while True:
             try:
                 for cells in reader:
-                    yield Row(next(numbers), line, cells)
-                    line = first_line + reader.line_num
+                    next_line = first_line + reader.line_num
+                    is_doubtful = next_line > line + 1 and separator == "\t"
+                    yield Row(number, line, cells, self._swallowed_rows(number, cells) if is_doubtful else ())
+                    number, line = number + 1, next_line
                 return
             except csv.Error as error:
-                number, place = next(numbers), Location(line, 1)
+                place = Location(line, 1)
                 if "field limit" in str(error):
                     raise Unreadable("limit-exceeded", *TOO_LONG, place) from error
                 if first_line + reader.line_num > line + 1 or "end of data" in str(error):
                     message = "a quote in this row is not closed, so the rows after it cannot be told apart"
                     raise Unreadable("broken-row", message, _QUOTE_HINT, place._replace(cell=f"A{number}")) from error
-                # Many programs write TSV with no quoting, so there a quote is text like any other.
-                fault = CellFault("broken-row", 0, "text follows the closing quote of a cell", _QUOTE_HINT)
-                yield (
-                    Row(number, line, latest[0].rstrip("\r\n").split("\t"))
-                    if latest
-                    else Row(number, line, [], [fault])
-                )
-                line += 1
+                yield Row(number, line, [], self._broken(number, 0, "text follows the closing quote of a cell"))
+                number, line = number + 1, line + 1
 
-    def overflow(self, row: Row) -> Row:
-        filled = max(index for index, cell in enumerate(row.cells, 1) if cell.strip())
-        message = f"the row has {filled} cells, and the header {len(self.columns)}"
-        hint = f"Put quotes around a cell that holds {quote(self._dialect[0])}, or name the extra column."
-        return replace(row, faults=[CellFault("broken-row", len(self.columns), message, hint)])
+    def _swallowed_rows(self, number: int, cells: list[str]) -> list[Finding]:
+        """In TSV without quoting, a quote that starts one cell and another that ends a later one enclose whole rows."""
+        tabs = len(cells) - 1
+        if not (tabs and all(line.count("\t") == tabs and line[0] != "\t" for line in "\t".join(cells).split("\n"))):
+            return []
+        hint = "If they are rows, put quotes around each cell that has one. If not, save the table as CSV."
+        return self._broken(number, 0, "quotes enclose lines that each look like a whole row", hint)
+
+    def overflow(self, row: Row) -> None:
+        width, separator = len(self.columns), self._dialect.separator
+        message = f"the row has {extent(row)} cells, and the {'table' if self.is_headless else 'header'} {width}"
+        hint = f"Put quotes around a cell that holds {quote(separator)}, or name the extra column."
+        row.faults = self._broken(row.number, width, message, hint)
+
+    def _broken(self, number: int, column: int, message: str, hint: str = _QUOTE_HINT) -> list[Finding]:
+        return [Finding(cell_place(self.name, number, column), message, hint, rule="broken-row")]

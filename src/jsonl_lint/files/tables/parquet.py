@@ -2,10 +2,10 @@
 
 import datetime
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
-from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -15,12 +15,14 @@ from jsonl_lint.core.errors import missing_extra
 from jsonl_lint.core.findings import Finding, Unreadable
 from jsonl_lint.core.records import Batch
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.files.tables.cells import Cells, RowsChunk
+from jsonl_lint.files.tables.cells import RowsChunk
+from jsonl_lint.files.tables.class_labels import labelled_features, with_label_names
 from jsonl_lint.files.tables.rows import ROWS_PER_CHUNK
 
 DOMAIN_KEY = b"mera_domain"
 _CHUNK_BYTES = 1 << 20
-_SAMPLE_ROWS = 8
+# Nothing in the file tells how long the next rows are, so only a few are unpacked at a time.
+_ROWS_AT_ONCE = 64
 _USUAL_PACKING = 4
 
 
@@ -38,6 +40,9 @@ def _reading() -> Iterator[None]:
     try:
         yield
     except (load_pyarrow().ArrowException, OSError, ValueError, OverflowError) as error:
+        # Arrow reports some failures to allocate as errors of input, or of no known kind.
+        if isinstance(error, MemoryError) or re.search(r"(?i)bad_alloc|alloc\w* .*fail|out of memory", str(error)):
+            raise MemoryError from error
         raise Unreadable("broken-row", "the file is not Parquet, or is damaged", "Export it again.") from error
 
 
@@ -57,27 +62,37 @@ class ParquetFile:
         with _reading():
             table = arrow.parquet.ParquetFile(self.stored.seekable(), buffer_size=_CHUNK_BYTES, pre_buffer=False)
             self.columns = table.schema_arrow.names
-            self.domain = (table.schema_arrow.metadata or {}).get(DOMAIN_KEY, b"").decode() or None
-            total, first = max(table.metadata.num_rows, 1), 1
-            # A text that many rows repeat is stored once, so the size of the file can understate them.
-            sample = next(table.iter_batches(_SAMPLE_ROWS, use_threads=False), None)
-            row_bytes = max(self.size // total, sample.nbytes // max(len(sample), 1) if sample else 0, 1)
-            rows = min(max(_CHUNK_BYTES // row_bytes, 1), ROWS_PER_CHUNK)
-            for batch in table.iter_batches(rows, use_threads=False):
-                numbers = range(first, first := first + batch.num_rows)
-                if numbers:
-                    read = partial(self._cells, batch, numbers)
-                    size = max(self.size * len(numbers) // total, batch.nbytes // _USUAL_PACKING)
-                    yield RowsChunk(read, numbers, None, size)
-
-    def _cells(self, batch: Any, numbers: range) -> Cells:
-        with _reading():
-            return Cells(Batch(self.name, numbers, _records(load_pyarrow(), batch)), lambda row: row, self.columns)
+            metadata = table.schema_arrow.metadata or {}
+            self.domain = metadata.get(DOMAIN_KEY, b"").decode() or None
+            features, first = labelled_features(metadata), 1
+            for page in _pages(arrow, table.iter_batches(_ROWS_AT_ONCE, use_threads=False)):
+                numbers = range(first, first := first + page.num_rows)
+                records = _records(arrow, page)
+                if features:
+                    records = [with_label_names(record, features) for record in records]
+                size = max(self.size * len(numbers) // max(table.metadata.num_rows, 1), page.nbytes // _USUAL_PACKING)
+                yield RowsChunk(Batch(self.name, numbers, records), numbers, self.columns, None, size)
 
 
-def _records(arrow: Any, batch: Any) -> list[dict[str, Any]]:
+def _pages(arrow: Any, batches: Iterator[Any]) -> Iterator[Any]:
+    """Joins short rows and parts long ones, into tables of about one size."""
+    while True:
+        gathered, size, rows = [], 0, 0
+        for batch in batches:
+            gathered.append(batch)
+            size, rows = size + batch.get_total_buffer_size(), rows + batch.num_rows
+            if size >= _CHUNK_BYTES or rows >= ROWS_PER_CHUNK:
+                break
+        if not rows:
+            return
+        table = arrow.Table.from_batches(gathered)
+        step = rows if size < 2 * _CHUNK_BYTES else max(rows * _CHUNK_BYTES // table.nbytes, 1)
+        yield from (table.slice(start, step) for start in range(0, rows, step))
+
+
+def _records(arrow: Any, page: Any) -> list[dict[str, Any]]:
     columns, has_gaps = [], False
-    for name, column in zip(batch.schema.names, batch.columns, strict=True):
+    for name, column in zip(page.schema.names, page.columns, strict=True):
         is_plain = (
             arrow.types.is_string(column.type)
             or arrow.types.is_large_string(column.type)
@@ -95,7 +110,7 @@ def _records(arrow: Any, batch: Any) -> list[dict[str, Any]]:
             columns.append([_as_json(value) or "" for value in column.to_pylist()])
             continue
         columns.append(column.to_pylist() if is_plain else list(map(_as_json, column.to_pylist())))
-    records = list(map(dict, map(zip, repeat(batch.schema.names), zip(*columns, strict=True))))
+    records = list(map(dict, map(zip, repeat(page.schema.names), zip(*columns, strict=True))))
     if has_gaps:
         return [{name: value for name, value in record.items() if value is not None} for record in records]
     return records

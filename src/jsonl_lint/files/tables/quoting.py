@@ -1,35 +1,64 @@
-"""What the quotes of CSV text tell without parsing it."""
+"""What a file's quotes mean, which the csv module must be told before it starts."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 
-_MOST_ROWS = 20_000
+from jsonl_lint.files.json.values import MAX_RECORD_BYTES
+
+_INSIDE = r'(?:[^"]++|"")*+'
+_TSV_QUOTES = re.compile(rf'"(?<![^\t\r\n]")(?P<inside>{_INSIDE})(?:"(?![^\t\r\n])|(?P<open>\Z))|"[^\t\r\n]*')
+_ALL_QUOTED = re.compile(r'(?:(?:"[^"]*"|[-\d.]*)(?:\t|(?=[\r\n])))*+[\r\n]')
+_ENOUGH_EVIDENCE = 1000
 
 
-def regular_rows(text: str, separator: str) -> tuple[int, int, int] | None:
-    """The length of the whole rows at the start of `text`, their number, and that of their lines.
+def is_quoted_tsv(pieces: Iterable[str]) -> bool:
+    """Whether quotes enclose cells, as Excel and pandas write them, or are text, as many other programs write them."""
+    seen: Counter[str] = Counter()
+    tabs: set[int] = set()
+    rest = ""
+    for index, piece in enumerate(filter(None, pieces)):
+        if index == 0 and (first := _ALL_QUOTED.match(piece)) and '"' in first[0]:
+            return True
+        tabs.update(line.count("\t") for line in piece.split("\n") if line.strip())
+        text, rest = rest + piece, ""
+        seen["commas"] += piece.count(",")
+        for match in _TSV_QUOTES.finditer(text):
+            if match["open"] is not None:
+                rest = match[0]
+            else:
+                seen[_kind_of_quotes(match["inside"])] += 1
+                seen["commas"] -= match[0].count(",")
+        if len(rest) > MAX_RECORD_BYTES or seen["stray"] + seen["needed"] + seen["lines"] > _ENOUGH_EVIDENCE:
+            break
+    else:
+        seen["stray"] += bool(rest)
+    # Read without quoting, a cell of several lines would fall apart into records.
+    if seen["needed"] + seen["lines"] > seen["stray"] or (seen["lines"] and len(tabs) > 1):
+        return True
+    # Excel also encloses every cell that has a comma, and no others.
+    return bool(seen["comma"]) and not (seen["stray"] or seen["needless"] or seen["commas"])
 
-    None unless every quote opens a cell, closes one or is doubled inside one, and the rows are few enough for a batch.
-    """
-    parts, end = text.split('"'), len(text)
-    # Parts lie outside and inside quotes in turn. The last line break outside them ends the last whole row.
-    while parts and (len(parts) % 2 == 0 or "\n" not in parts[-1]):
-        end -= len(parts.pop()) + 1
-    if not parts:
-        return 0, 0, 0
-    parts[-1], _, unfinished = parts[-1].rpartition("\n")
-    end -= len(unfinished)
-    outside = '"'.join(parts[::2]) + "\n"
-    edge, rows = re.escape(separator), outside.count("\n")
-    if rows > _MOST_ROWS or re.search(f'"(?:(?<=[^{edge}\n"]")|[^{edge}\r\n"])', outside):
-        return None
-    if "\r" in text and re.search("\r(?!\n)", text):
-        return None
-    return end, rows, text.count("\n", 0, end)
+
+def _kind_of_quotes(inside: str | None) -> str:
+    if inside is None:
+        return "stray"
+    if "\n" in inside or "\r" in inside:
+        return "lines"
+    # The csv module writes an empty cell that is alone in its row as a pair of quotes.
+    if not inside or '"' in inside or "\t" in inside:
+        return "needed"
+    return "comma" if "," in inside else "needless"
 
 
 def opens_after_space(text: str, separator: str) -> bool:
+    """Whether a cell's opening quote has a space before it, as in `a, "b"`."""
     if separator == " ":
         return False
     edge = f"{re.escape(separator)}\r\n"
     # Inside a quoted cell, quotes come in pairs.
-    return re.search(f'"(?<=[{edge} ] ")(?:(?:"")*+(?!")|"(?![^{edge}]))', f"\n{text}") is not None
+    after_space = re.compile(f'"(?<=[{edge} ] ")(?:(?:"")*+(?!")|"(?![^{edge}]))')
+    if not after_space.search(f"\n{text}"):
+        return False
+    # A closing quote may follow a space too.
+    return after_space.search("\n" + re.sub(f'"(?<![^{edge}]"){_INSIDE}"', "x", text)) is not None

@@ -1,92 +1,36 @@
 """Rows of a table as records."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property, partial
-from itertools import accumulate, chain, compress, count, islice, pairwise, starmap, zip_longest
-from operator import countOf, eq, ne
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, compress, count, repeat, starmap, zip_longest
+from operator import eq
+from statistics import median_low
+from typing import Any
 
-from jsonl_lint.core.findings import Finding, Place
-from jsonl_lint.core.records import UNREADABLE, Batch, Change, Record
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.findings import Finding, Unreadable
+from jsonl_lint.core.records import UNREADABLE, Batch, Change
+from jsonl_lint.core.settings import SourceOptions
+from jsonl_lint.core.wording import counted, quote
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.files.tables.cells import Cells, RowsChunk, column_letters
+from jsonl_lint.files.tables.cells import Row, RowsChunk, column_letters, column_of
+from jsonl_lint.files.tables.headers import HeaderScore, Start, extent, filled_cells, find_start, first_filled
 
-HEADER_SEARCH_ROWS = 50
 ROWS_PER_CHUNK = 2000
+HEADING = "{} with only a heading or a fence left out"
+_TITLE = "{} above the header left out"
+_REPEATED_HEADER = "{} that repeated the header left out"
 _CHUNK_CHARACTERS = 1 << 19
-_ROWS_AT_ONCE = 25
-_LONGEST_NAME = 200
 _FENCE = "```"
 _MARKDOWN_RULE = r"\|? *:?-{3,}:? *(?:\| *:?-{3,}:? *)+\|?"
 # Where files were joined, a header starts with a byte order mark, after which its quotes are text.
 _AROUND_NAME = '\ufeff"'
-_TITLE = "{} above the header left out"
-_REPEATED_HEADER = "{} that repeated the header left out"
-_HEADING = "{} with only a heading or a fence left out"
-
-HeaderScore = Callable[[Sequence[str]], int]
-"""How much a row looks like the header that is wanted; 0 when not at all."""
-
-
-class CellFault(NamedTuple):
-    rule: str
-    column: int
-    message: str
-    hint: str
-
-
-@dataclass(slots=True)
-class Row:
-    number: int
-    """As a spreadsheet program counts them."""
-    line: int
-    cells: list[str]
-    faults: Sequence[CellFault] = ()
-    is_heading: bool = False
-    """It only divides the rows, as a cell merged across the table does."""
-
-
-class Rows(NamedTuple):
-    """The content of a page."""
-
-    cells: list[list[str]]
-    lines: Callable[[], Sequence[int]]
-    """Where each row starts, which only a finding needs."""
-    marked: dict[int, Row]
-    """Those with a fault or a heading, by position."""
-
-    @staticmethod
-    def of(rows: list[Row]) -> "Rows":
-        marked = {index: row for index, row in enumerate(rows) if row.faults or row.is_heading}
-        return Rows([row.cells for row in rows], lambda: [row.line for row in rows], marked)
-
-
-class Page(NamedTuple):
-    """Consecutive rows, which need not be parsed until they are asked for."""
-
-    numbers: range
-    size: int
-    rows: Callable[[], Rows]
-    changes: Sequence[Change] = ()
-
-
-def find_header(rows: Sequence[Row], score: HeaderScore) -> tuple[tuple[int, int], Row] | None:
-    """The first of the rows that score best or, when none scores, of the widest; and its rank."""
-
-    def rank(row: Row) -> tuple[int, int]:
-        filled = [cell.strip() for cell in row.cells if cell.strip()]
-        names = [cell for cell in filled if len(cell) <= _LONGEST_NAME]
-        return (points, 0) if names and (points := score(names)) else (0, len(filled))
-
-    best = max(rows, key=rank, default=None)
-    return (rank(best), best) if best and rank(best) > (0, 0) else None
 
 
 class TextTable:
-    """A table of text cells under a header. Subclasses supply the rows."""
+    """A table of text cells. Subclasses supply the rows."""
 
     numbered_by_line = False
     faults: Sequence[Finding] = ()
@@ -95,166 +39,204 @@ class TextTable:
     is_exact = False
     """`convert` wrote it, so its cells need no tidying."""
 
-    def __init__(self, stored: Stored, score: HeaderScore) -> None:
+    def __init__(self, stored: Stored, score: HeaderScore, options: SourceOptions) -> None:
         self.stored = stored
         self.name = stored.name
         self.size = stored.size
         self._score = score
+        self._options = options
         self.columns: list[str] = []
-        self.header_row = 0
+        """Known, as the next three are, once the first chunk has been asked for."""
+        self.is_headless = False
+        """Neither the table nor `--columns` names the columns, so they are "Column A", "Column B" and so on."""
         self.named: set[int] = set()
         """The columns that have a name of their own."""
+        self.repeated: set[str] = set()
+        """Columns whose name another column has too."""
         self.needed: Collection[str | None] | None = None
         """When set, a fault in any other column cannot affect the output."""
         self.has_cell_faults = False
-        self.repeated: set[str] = set()
-        """Columns whose name another column has too."""
 
     def rows(self) -> Iterator[Row]:
         raise NotImplementedError
 
-    def pages(self) -> Iterator[Page]:
-        return paged(self.rows())
-
-    def overflow(self, row: Row) -> Row:
-        """Deals with filled cells to the right of the header."""
+    def overflow(self, row: Row) -> None:
+        """Deals with filled cells to the right of the last column."""
         raise NotImplementedError
 
     def whole_header(self, first: Row) -> Row:
         """For a header that takes more than one row."""
         return first
 
-    def finish(self, cells: list[str]) -> list[str]:
-        """The last step for trimmed cells."""
-        return cells
+    def body(self, first: int) -> Iterator[Row]:
+        """The rows again, now that the columns are known, and that records start at the row `first`."""
+        return self.rows()
+
+    def file_changes(self) -> list[Change]:
+        """What reading changed in the table as a whole."""
+        return []
 
     @cached_property
-    def _header(self) -> Row | None:
-        rows = list(islice((row for row in self.rows() if any(row.cells)), HEADER_SEARCH_ROWS))
-        found = find_header(rows, self._score)
-        return self.whole_header(found[1]) if found else None
+    def _head(self) -> list[Row]:
+        return first_filled(self.rows())
 
-    def _name_columns(self, header: Row) -> None:
-        names = [" ".join(cell.split()) for cell in self.finish(header.cells)]
-        while names and not names[-1]:
-            names.pop()
-        self.columns, self.named = [], set(compress(count(), names))
+    @cached_property
+    def _start(self) -> Start | None:
+        given = self._options.columns
+        # Beside --columns, other options refer to its names, and tell nothing about the table's own.
+        start = find_start(self._head, self._score, SourceOptions() if given else self._options)
+        if start and given:
+            return self._under_given_names(start, given)
+        return start._replace(row=self.whole_header(start.row)) if start and start.is_header else start
+
+    def _under_given_names(self, start: Start, names: Sequence[str]) -> Start:
+        rows = [row for row in self._head if row.number >= start.row.number]
+        usual = median_low(map(extent, rows))
+        if _is_same(start.row.cells, names):
+            return start._replace(is_header=True)
+        if start.is_certain:
+            raise JobError(
+                f"--columns is for a table with no header, and row {start.row.number} of {self.name} looks like one: "
+                + quote(", ".join(filled_cells(start.row))),
+                "Leave --columns out, and name fields with --map. If that row is a record, add a header above it.",
+            )
+        if not usual <= len(names) <= max(len(row.cells) for row in rows):
+            raise JobError(
+                f"--columns has {counted(len(names), 'name')}, and {self.name} has {counted(usual, 'column')}",
+                "Give one name for each column, in order, with commas between them.",
+            )
+        return start._replace(is_header=False)
+
+    def _name_columns(self, start: Start) -> None:
+        self.is_headless = not (start.is_header or self._options.columns)
+        if self.is_headless:
+            rows = [row for row in self._head if row.number >= start.row.number]
+            names = [""] * min(median_low(len(row.cells) for row in rows), max(map(extent, rows)))
+        else:
+            names = [" ".join(name.split()) for name in self._options.columns or start.row.cells[: extent(start.row)]]
+        self.named = set(range(len(names)) if self.is_headless else compress(count(), names))
+        columns: dict[str, None] = {}
         for index, name in enumerate(names):
-            if name in self.columns:
+            if name in columns:
                 self.repeated.add(name)
-            self.columns.append(name if name and name not in self.columns else f"Column {column_letters(index)}")
+            columns[name if name and name not in columns else f"Column {column_letters(index)}"] = None
+        self.columns = list(columns)
 
     def chunks(self) -> Iterator[RowsChunk]:
-        if (header := self._header) is None:
+        if (start := self._start) is None:
             return
-        self._name_columns(header)
-        self.header_row = header.number
-        for page in self.pages():
-            yield RowsChunk(partial(self._read, page, header), page.numbers, self.sheet, page.size)
+        self._name_columns(start)
+        changes = self.file_changes()
+        if not start.is_header:
+            changes.append(("the first row of {} read as a record, not as a header", "table", 1))
+        for rows, size in _pages(self.body(start.row.number + start.is_header)):
+            yield self._chunk(rows, size, start, changes)
+            changes = []
 
-    def _read(self, page: Page, header: Row) -> Cells:
-        rows = page.rows()
-        table, faults = rows.cells, list[Finding]()
-        numbers: Sequence[int] = page.numbers
-        left_out: dict[int, str] = {}
-        for index in self._unusual(rows, page.numbers, header):
-            row = rows.marked.get(index) or Row(numbers[index], 0, rows.cells[index])
-            if (reason := _reason_to_leave_out(row, header, self.is_exact)) is not None:
-                left_out[index] = reason
-                continue
-            if "".join(row.cells[len(self.columns) :]).strip():
-                row = self.overflow(row)
-            if row.faults:
-                faults += self._findings(row)
-        if left_out:
-            kept = [index not in left_out for index in range(len(table))]
-            table, numbers = list(compress(table, kept)), _as_range(list(compress(numbers, kept)))
-        cells = list(chain.from_iterable(table))
+    def _chunk(self, rows: list[Row], size: int, start: Start, changes: list[Change]) -> RowsChunk:
+        left_out: Counter[str] = Counter()
+        gone: set[int] = set()
+        for row in self._unusual(rows, start):
+            if (reason := _reason_to_leave_out(row, start, self.is_exact)) is not None:
+                left_out[reason] += 1
+                gone.add(row.number)
+            elif extent(row) > len(self.columns):
+                self.overflow(row)
+        if gone:
+            rows = [row for row in rows if row.number not in gone]
+        table, columns = [row.cells for row in rows], list(self.columns)
         changes = [
-            *page.changes,
-            *((reason, "row", countOf(left_out.values(), reason)) for reason in (_TITLE, _REPEATED_HEADER, _HEADING)),
-            ("white space trimmed around {}", "cell", 0 if self.is_exact else _trim(cells)),
+            *changes,
+            *((reason, "row", number) for reason, number in left_out.items() if reason),
+            ("white space trimmed around {}", "cell", 0 if self.is_exact else _trim(table)),
         ]
-        columns, lines = list(self.columns), cache(rows.lines)
-        values: list[Any] = _records(columns, self.finish(cells), map(len, table))
-        if faulty := {fault.place.record for fault in faults}:
-            values = [UNREADABLE if number in faulty else value for number, value in zip(numbers, values, strict=True)]
-        batch = Batch(self.name, numbers, values, faults, changes)
-        return Cells(batch, lambda number: lines()[page.numbers.index(number)], columns)
+        # An empty cell is an absent key.
+        values: list[Any] = list(map(dict, map(compress, map(zip, repeat(columns), table), table)))
+        faults = [fault for row in rows for fault in row.faults]
+        self.has_cell_faults |= bool(faults)
+        if faults := list(filter(self._matters, faults)):
+            faulty = {fault.place.record for fault in faults}
+            values = [UNREADABLE if row.number in faulty else value for row, value in zip(rows, values, strict=True)]
+        batch = Batch(self.name, _numbers(rows), values, faults, changes)
+        return RowsChunk(batch, [row.line for row in rows], columns, self.sheet, size)
 
-    def _unusual(self, rows: Rows, numbers: range, header: Row) -> list[int]:
-        """The positions of the rows that may be no record, or a faulty one. One cell rules most of them out."""
-        column, name = next((index, cell.strip()) for index, cell in enumerate(header.cells) if cell.strip())
-        texts = [row[column].strip() if column < len(row) else "" for row in rows.cells]
-        telling = ("", _FENCE, _plain(name))
-        lengths = {0, len(_FENCE), *range(len(name), len(name) + len(_AROUND_NAME) + 2)}
-        short = compress(count(), map(lengths.__contains__, map(len, texts)))
-        suspects = [index for index in short if _plain(texts[index]) in telling]
-        if max(map(len, rows.cells), default=0) > (width := len(self.columns)):
-            suspects += (index for index, row in enumerate(rows.cells) if any(row[width:]))
-        return sorted({*range(bisect_right(numbers, header.number + 1)), *suspects, *rows.marked})
+    def _unusual(self, rows: list[Row], start: Start) -> list[Row]:
+        """The rows that may be no record, or too wide a one. A look at one cell rules most of them out."""
+        column, name = next((index, cell) for index, cell in enumerate(start.row.cells) if cell.strip())
+        telling, width, last_special = ("", _FENCE, _plain(name)), len(self.columns), start.row.number + 1
+        longest = len(name) + len(_FENCE) + len(_AROUND_NAME)
+        return [
+            row
+            for row in rows
+            if len(cells := row.cells) <= column
+            or (len(text := cells[column].strip()) <= longest and _plain(text) in telling)
+            or (len(cells) > width and any(cells[width:]))
+            or row.number <= last_special
+            or row.left_out_as
+        ]
 
-    def _findings(self, row: Row) -> Iterator[Finding]:
-        self.has_cell_faults = True
-        for rule, column, message, hint in filter(self._matters, row.faults):
-            yield Finding(Place(self.name, row.number, span=(column, column)), message, hint, rule=rule)
-
-    def _matters(self, fault: CellFault) -> bool:
-        name = self.columns[fault.column] if fault.column < len(self.columns) else ""
+    def _matters(self, fault: Finding) -> bool:
+        name = self.columns[column_of(fault)] if column_of(fault) < len(self.columns) else ""
         return fault.rule == "broken-row" or self.needed is None or name in self.needed
 
 
-def _records(columns: list[str], cells: list[str], lengths: Iterable[int]) -> list[Record]:
-    """An empty cell is an absent key."""
-    rows = (cells[start:end] for start, end in pairwise(accumulate(lengths, initial=0)))
-    return [dict(compress(zip(columns, row, strict=False), row)) for row in rows]
+def _pages(rows: Iterable[Row]) -> Iterator[tuple[list[Row], int]]:
+    """Consecutive rows and their size. Those before a failure are still given, for their own findings."""
+    page: list[Row] = []
+    size = 0
+    try:
+        for row in rows:
+            page.append(row)
+            size += len("".join(row.cells)) + len(row.cells)
+            if size >= _CHUNK_CHARACTERS or len(page) == ROWS_PER_CHUNK:
+                yield page, size
+                page, size = [], 0
+    except Unreadable:
+        yield page, size
+        raise
+    if page:
+        yield page, size
 
 
-def _reason_to_leave_out(row: Row, header: Row, is_exact: bool) -> str | None:
+def _reason_to_leave_out(row: Row, start: Start, is_exact: bool) -> str | None:
     """Empty when it is not worth telling, and None for a record."""
-    if row.number == header.number or not (row.faults or "".join(row.cells).strip()):
+    header = start.row
+    if (start.is_header and row.number == header.number) or not (row.faults or "".join(row.cells).strip()):
         return ""
     if row.number < header.number:
-        return _TITLE
-    if is_exact:
-        return _HEADING if row.is_heading else None
-    # In a single column, the name in another letter case may well be a record.
-    plain = _plain if sum(map(bool, header.cells)) > 1 else str.strip
-    if all(starmap(eq, zip_longest(map(plain, row.cells), map(plain, header.cells), fillvalue=""))):
+        return _TITLE if start.is_header else HEADING
+    if row.left_out_as or is_exact:
+        return row.left_out_as
+    if start.is_header and _is_same(row.cells, header.cells):
         return _REPEATED_HEADER
-    if row.number == header.number + 1 and re.fullmatch(_MARKDOWN_RULE, "|".join(row.cells)):
-        return _HEADING
-    return _HEADING if row.is_heading or list(map(str.strip, row.cells)) == [_FENCE] else None
+    is_rule = row.number == header.number + 1 and re.fullmatch(_MARKDOWN_RULE, "|".join(row.cells))
+    return HEADING if is_rule or list(map(str.strip, row.cells)) == [_FENCE] else None
+
+
+def _is_same(cells: Sequence[str], names: Sequence[str]) -> bool:
+    # In a single column, the name in another letter case may well be a record.
+    plain = _plain if sum(map(bool, names)) > 1 else str.strip
+    return all(starmap(eq, zip_longest(map(plain, cells), map(plain, names), fillvalue="")))
 
 
 def _plain(name: str) -> str:
     return name.strip().strip(_AROUND_NAME).casefold()
 
 
-def _trim(cells: list[str]) -> int:
+def _trim(table: list[list[str]]) -> int:
     """Counts the cells that had white space around them. Text of several lines keeps it."""
-    if (trimmed := list(map(str.strip, cells))) == cells:
-        return 0
+    every_cell = list(chain.from_iterable(table))
     changed = 0
-    for index in compress(count(), map(ne, cells, trimmed)):
-        if not (trimmed[index] and ("\n" in cells[index] or "\r" in cells[index])):
-            cells[index] = trimmed[index]
-            changed += 1
+    for cells in table if list(map(str.strip, every_cell)) != every_cell else ():
+        for index, cell in enumerate(cells):
+            if (trimmed := cell.strip()) != cell and not (trimmed and ("\n" in cell or "\r" in cell)):
+                cells[index] = trimmed
+                changed += 1
     return changed
 
 
-def _as_range(numbers: Sequence[int]) -> Sequence[int]:
-    """Where they are in one run: the checks are quicker then."""
-    return range(numbers[0], numbers[-1] + 1) if numbers and numbers[-1] - numbers[0] < len(numbers) else numbers
-
-
-def paged(rows: Iterator[Row]) -> Iterator[Page]:
-    while True:
-        page: list[Row] = []
-        size = 0
-        while size < _CHUNK_CHARACTERS and len(page) < ROWS_PER_CHUNK and (more := list(islice(rows, _ROWS_AT_ONCE))):
-            page += more
-            size += len("".join(chain.from_iterable(row.cells for row in more)))
-        if not page:
-            return
-        yield Page(range(page[0].number, page[-1].number + 1), size, partial(Rows.of, page))
+def _numbers(rows: list[Row]) -> Sequence[int]:
+    """A range where they are in one run: the checks are quicker then."""
+    if rows and rows[-1].number - rows[0].number < len(rows):
+        return range(rows[0].number, rows[-1].number + 1)
+    return [row.number for row in rows]

@@ -1,219 +1,145 @@
-"""Reads a sheet of an XLSX workbook, each cell as the text that its author sees."""
+"""A workbook as a table: which sheet is read, and what its merged and hidden cells mean."""
 
 import re
-import warnings
-import zipfile
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
-from itertools import islice, zip_longest
-from typing import Any
-
-from openpyxl.reader.excel import ExcelReader
-from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
-from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
-from openpyxl.xml.functions import iterparse
+from itertools import takewhile, zip_longest
 
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.facts.files import FILES
-from jsonl_lint.core.findings import Unreadable
-from jsonl_lint.core.settings import SourceOptions
+from jsonl_lint.core.records import Change
 from jsonl_lint.core.wording import listing, quote
-from jsonl_lint.files.storage import BLOCK_SIZE, Stored, refuse_expansion
-from jsonl_lint.files.tables.cells import column_letters
-from jsonl_lint.files.tables.number_formats import shown, shown_text
-from jsonl_lint.files.tables.rows import CellFault, HeaderScore, Row, TextTable
-from jsonl_lint.files.tables.time_formats import shown_time
+from jsonl_lint.files.tables.cells import Row, cell_place, column_letters, column_of
+from jsonl_lint.files.tables.headers import extent, filled_cells, find_start, first_filled
+from jsonl_lint.files.tables.rows import HEADING, TextTable
 from jsonl_lint.files.tables.workbook_writer import CREATOR
+from jsonl_lint.files.tables.xlsx.book import Book, reading
+from jsonl_lint.files.tables.xlsx.sheet import HIDDEN, Sheet
 
-ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-
-_LIMITS = FILES.workbook
-# openpyxl's streaming mode reports neither merged cells nor formulas that were never calculated.
-_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
-_UNSAVED = re.compile(rb'<c r="([A-Z]{1,3}\d+)"(?![^>]*t="str")[^>]*><f[^>]*?(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueError, TypeError, RuntimeError)
-_RECALCULATE = "Open the workbook in a spreadsheet program, and save it."
-_UNCALCULATED = "the formula has no saved value"
-_TOO_LARGE = "limit-exceeded", "the sheet is larger than a spreadsheet can be", _RECALCULATE
-
-
-class _Reader(ExcelReader):
-    def read_strings(self) -> None:
-        """openpyxl's own deletes every `x005F_`, after which an escape cannot be told from text like one."""
-        if part := self.package.find(SHARED_STRINGS):
-            with self.archive.open(part.PartName[1:]) as source:
-                self.shared_strings = list(_strings(source))
-
-
-def _strings(source: Any) -> Iterator[str]:
-    item, text, run = (f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("si", "t", "r"))
-    for _, node in iterparse(source):
-        if node.tag == item:
-            yield (node.findtext(text) or "") + "".join(part.findtext(text) or "" for part in node.findall(run))
-            node.clear()
-
-
-@contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        # openpyxl warns about features that it would lose in saving, which we never do.
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except (*_DAMAGE, OSError) as error:
-        if re.search("valid (column|coordinate)", str(error)):
-            raise Unreadable(*_TOO_LARGE) from error
-        message = "the file is not an XLSX workbook, or is damaged or protected by a password"
-        raise Unreadable("unreadable-cell", message, "Save it again as an Excel workbook (.xlsx).") from error
+_HIDDEN_HINT = "Add --hidden-rows keep to read hidden rows and columns, or --hidden-rows skip to leave them out."
 
 
 class WorkbookFile(TextTable):
-    def __init__(self, stored: Stored, score: HeaderScore, options: SourceOptions) -> None:
-        super().__init__(stored, score)
-        self._wanted = options.sheet
+    sheet_name = ""
+    _sheets_passed_over = 0
 
     @cached_property
-    def _sheet(self) -> Any:
-        with _reading():
-            reader = _Reader(self.stored.seekable(), read_only=True, data_only=True, keep_links=False)
-            parts = reader.archive.infolist()
-            refuse_expansion(self.size, sum(part.file_size for part in parts))
-            if any(
-                part.file_size > _LIMITS.part_bytes
-                for part in parts
-                if not re.match(r"xl/(worksheets|media)/", part.filename)
-            ):
-                message = f"the workbook has over {_LIMITS.part_bytes >> 20} MiB of shared text or styles"
-                raise Unreadable("limit-exceeded", message, "Save the sheet as CSV.")
-            reader.read()
-            self.is_exact = reader.wb.properties.creator == CREATOR
-            sheets: list[Any] = reader.wb.worksheets
-            for sheet in sheets:
-                # The size that a sheet claims is often wrong.
-                sheet.reset_dimensions()
-            if self._wanted is None:
-                found = [sheet for sheet in sheets if sheet.sheet_state == "visible" and _has_data(sheet)] or sheets[:1]
-            else:
-                found = [sheet for sheet in sheets if sheet.title.casefold() == self._wanted.casefold()]
-        if len(found) != 1:
-            problem = "has several sheets with data" if found else f"has no sheet {quote(self._wanted or '')}"
-            raise JobError(
-                f"{self.name} {problem}",
-                f"Choose with --sheet: {listing((quote(sheet.title) for sheet in found or sheets), 'or')}.",
-            )
-        title = found[0].title
+    def _sheet(self) -> Sheet:
+        with reading():
+            book = Book(self.stored)
+        self.is_exact = book.creator == CREATOR
+        sheets = [Sheet(book, tab) for tab in book.tabs]
+        if not sheets:
+            raise JobError(f"{self.name} has no sheet of cells", "Check that it is the right file.")
+        if (wanted := self._options.sheet) is None:
+            visible = [sheet for sheet, tab in zip(sheets, book.tabs, strict=True) if tab.is_visible]
+            sheet = self._only_sheet(visible or sheets)
+        elif named := [sheet for sheet in sheets if sheet.title.casefold() == wanted.casefold()]:
+            sheet = named[0]
+        else:
+            raise JobError(f"{self.name} has no sheet {quote(wanted)}", _choice_of(sheets))
+        self.sheet_name = title = sheet.title
         self.sheet = f"{title}!" if re.fullmatch(r"\w+", title) else "'{}'!".format(title.replace("'", "''"))
+        return sheet
+
+    def _only_sheet(self, sheets: list[Sheet]) -> Sheet:
+        heads = {sheet: head for sheet in sheets if len(sheets) > 1 and (head := first_filled(sheet.rows()))}
+        if len(heads) < 2:
+            return next(iter(heads), sheets[0])
+        found = [sheet for sheet, head in heads.items() if self._holds_questions(head)]
+        # One column under a known word may be a page of instructions, beside a table whose names are unknown.
+        tables = [sheet for sheet, head in heads.items() if sum(len(filled_cells(row)) > 1 for row in head) > 1]
+        if len(found) != 1 or (tables and found[0] not in tables):
+            raise JobError(f"{self.name} has several sheets with data", _choice_of(list(heads)))
+        self._sheets_passed_over = len(heads) - 1
         return found[0]
 
-    @cached_property
-    def _marks(self) -> tuple[dict[int, list[tuple[range, int]]], dict[int, list[int]]]:
-        """By row: the columns and last row of each merge, and the columns of unsaved formulas."""
-        merges: dict[int, list[tuple[range, int]]] = {}
-        unsaved: dict[int, list[int]] = {}
-        sheet, rest, cells = self._sheet, b"", 0
-        with _reading(), sheet._get_source() as source:
-            while text := rest + (block := source.read(BLOCK_SIZE)):
-                cut = (
-                    max(text.rfind(b"<c "), text.rfind(b"<mergeCell "), len(text) - BLOCK_SIZE) if block else len(text)
-                )
-                text, rest = text[: max(cut, 0)], text[max(cut, 0) :]
-                # openpyxl builds a whole row before it hands any of it over.
-                cells = (0 if b"row>" in text else cells) + text.rpartition(b"row>")[2].count(b"<c")
-                if cells > 4 * _LIMITS.columns:
-                    raise Unreadable(*_TOO_LARGE)
-                for area in _MERGED.findall(text):
-                    left, top, right, bottom = range_boundaries(area.decode())
-                    merges.setdefault(top or 0, []).append((range((left or 1) - 1, right or 0), bottom or 0))
-                # Most sheets have no formula, and the pattern would be tried at every cell.
-                if b"<f" not in text:
-                    continue
-                for address in _UNSAVED.findall(text):
-                    row, column = coordinate_to_tuple(address.decode())
-                    unsaved.setdefault(row, []).append(column - 1)
-        return merges, unsaved
+    def _holds_questions(self, head: list[Row]) -> bool:
+        start = find_start(head, self._score, self._options)
+        asking = sum(any("?" in cell or "？" in cell for cell in row.cells) for row in head)
+        return bool(start and start.points and start.row is not head[-1]) or 2 * asking >= len(head)
+
+    def file_changes(self) -> list[Change]:
+        title = quote(self.sheet_name).replace("{", "{{").replace("}", "}}")
+        skipped = self._hidden_names() if self._options.hidden_rows == "skip" else []
+        return [
+            (f"the sheet {title} was read, and {{}} with no questions left out", "sheet", self._sheets_passed_over),
+            (HIDDEN, "column", len(skipped)),
+        ]
 
     def rows(self) -> Iterator[Row]:
-        merges, unsaved = self._marks
-        source = enumerate(self._sheet.iter_rows(), 1)
-        merged: dict[int, tuple[int, Row]] = {}
-        while True:
-            with _reading():
-                page = [_row(number, cells) for number, cells in islice(source, 50)]
-            for row in page:
-                if row.number > _LIMITS.rows or len(row.cells) > _LIMITS.columns:
-                    raise Unreadable(*_TOO_LARGE)
-                for column in unsaved.get(row.number, ()):
-                    row.faults = [*row.faults, CellFault("unreadable-cell", column, _UNCALCULATED, _RECALCULATE)]
-                starting = merges.get(row.number, ()) if row.number > self.header_row else ()
-                row.is_heading = any(self._is_heading(row, columns) for columns, _ in starting)
-                if any(row.cells):
-                    _fill_from_above(row, merged)
-                merged |= {columns.start: (last, row) for columns, last in starting}
-                yield row
-            if not page:
-                return
+        return self._sheet.rows()
 
     def whole_header(self, first: Row) -> Row:
         """Names that are merged downwards show how many rows it has. Under a shared title, the lower names count."""
-        header, last = first, max((last for _, last in self._marks[0].get(first.number, ())), default=0)
-        for row in islice(self.rows(), first.number, last) if last > first.number else ():
-            cells = [lower or upper for lower, upper in zip_longest(row.cells, header.cells, fillvalue="")]
-            header = Row(row.number, row.line, cells)
+        header, last = first, max((area.rows.stop - 1 for area in self._sheet.merges.get(first.number, ())), default=0)
+        for row in takewhile(lambda row: row.number <= last, self.rows()) if last > first.number else ():
+            if row.number > first.number:
+                cells = [lower or upper for lower, upper in zip_longest(row.cells, header.cells, fillvalue="")]
+                header = Row(row.number, row.line, cells)
         return header
+
+    def body(self, first: int) -> Iterator[Row]:
+        choice = self._options.hidden_rows
+        if choice is None:
+            self._ask_about_hidden_columns()
+        for row in self._with_merges(first):
+            if choice == "skip" and self._sheet.hidden_columns:
+                _clear(row, self._sheet.hidden_columns)
+            if row.left_out_as == HIDDEN and choice == "keep":
+                row.left_out_as = None
+            elif row.left_out_as == HIDDEN and choice is None and row.number >= first and extent(row):
+                message = f"{self.name} has hidden or filtered rows, the first of them row {row.number}"
+                raise JobError(message, _HIDDEN_HINT)
+            yield row
+
+    def _hidden_names(self) -> list[str]:
+        return [name for index, name in enumerate(self.columns) if index in self._sheet.hidden_columns]
+
+    def _ask_about_hidden_columns(self) -> None:
+        """Only about those that could get a role: people hide working columns all the time."""
+        hidden = self._hidden_names()
+        visible = [name for name in self.columns if name not in hidden]
+        for name in hidden:
+            if self.is_headless or self._score([*visible, name]) > self._score(visible):
+                raise JobError(f"{self.name} has the hidden column {quote(name)}", _HIDDEN_HINT)
+
+    def _with_merges(self, first: int) -> Iterator[Row]:
+        merges = self._sheet.merges
+        reaching: dict[int, tuple[int, Row]] = {}
+        for row in self.rows():
+            starting = merges.get(row.number, ()) if row.number >= first else ()
+            if starting and any(self._is_heading(row, area.columns) for area in starting):
+                row.left_out_as = HEADING
+            if reaching and any(row.cells):
+                self._fill_from_above(row, reaching)
+            for area in starting:
+                # A copy, since the row itself is trimmed when it becomes a record.
+                reaching[area.columns.start] = area.rows.stop, Row(row.number, row.line, row.cells[:], row.faults)
+            yield row
 
     def _is_heading(self, row: Row, merged: range) -> bool:
         """The row's only text, across several named columns. Within one, a merge only gives a long text room."""
         text = "".join(row.cells[merged.start : merged.start + 1])
         return bool(text) and text == "".join(row.cells) and sum(column in merged for column in self.named) > 1
 
-    def overflow(self, row: Row) -> Row:
-        self.columns += (f"Column {column_letters(index)}" for index in range(len(self.columns), len(row.cells)))
-        return row
+    def _fill_from_above(self, row: Row, reaching: dict[int, tuple[int, Row]]) -> None:
+        """A cell that is merged downwards belongs to each row that it spans, and so does its fault."""
+        for column, (end, top) in reaching.items():
+            if row.number < end:
+                row.cells.extend([""] * (column + 1 - len(row.cells)))
+                row.cells[column] = "".join(top.cells[column : column + 1])
+                place = cell_place(self.name, row.number, column)
+                inherited = (fault._replace(place=place) for fault in top.faults if column_of(fault) == column)
+                row.faults = [*row.faults, *inherited]
 
-    def finish(self, cells: list[str]) -> list[str]:
-        return [ESCAPE.sub(_unescape, cell) if "_x" in cell else cell for cell in cells]
-
-
-def _fill_from_above(row: Row, merged: dict[int, tuple[int, Row]]) -> None:
-    """A cell that is merged downwards belongs to each row that it spans, and so does its fault."""
-    for column, (last, top) in merged.items():
-        if row.number <= last:
-            row.cells.extend([""] * (column + 1 - len(row.cells)))
-            row.cells[column] = "".join(top.cells[column : column + 1])
-            row.faults = [*row.faults, *(fault for fault in top.faults if fault.column == column)]
+    def overflow(self, row: Row) -> None:
+        self.columns += (f"Column {column_letters(index)}" for index in range(len(self.columns), extent(row)))
 
 
-def _unescape(match: re.Match[str]) -> str:
-    code = int(match[1], 16)
-    return match[0] if 0xD800 <= code < 0xE000 else chr(code)
+def _choice_of(sheets: list[Sheet]) -> str:
+    return f"Choose with --sheet: {listing((quote(sheet.title) for sheet in sheets), 'or')}."
 
 
-def _has_data(sheet: Any) -> bool:
-    return any(value is not None for row in islice(sheet.iter_rows(values_only=True), 1000) for value in row)
-
-
-def _row(number: int, cells: Any) -> Row:
-    texts, faults = [], []
-    for column, cell in enumerate(cells):
-        value = cell.value
-        text = "" if value is None else _text(value, cell.number_format)
-        if cell.data_type == "e" and value:
-            faults.append(
-                CellFault("unreadable-cell", column, f"the cell holds the error {quote(value)}", "Correct its formula.")
-            )
-        elif text is None:
-            message = f"the number format {quote(cell.number_format)} is not supported"
-            faults.append(
-                CellFault("unreadable-cell", column, message, "Format the cell as text, or save the sheet as CSV.")
-            )
-        texts.append(text or "")
-    return Row(number, number, texts, faults)
-
-
-def _text(value: Any, number_format: str) -> str | None:
-    if type(value) is str:
-        return value if number_format in ("General", "@") else shown_text(value, number_format)
-    if type(value) is bool:
-        return str(value).upper()
-    return shown(value, number_format) if isinstance(value, int | float) else shown_time(value, number_format)
+def _clear(row: Row, columns: set[int]) -> None:
+    row.cells = ["" if index in columns else cell for index, cell in enumerate(row.cells)]
+    row.faults = [fault for fault in row.faults if column_of(fault) not in columns]
