@@ -50,6 +50,8 @@ def test_the_header_is_the_first_row_that_can_be_one(content, columns, count):
         ("What surrounds a word?,context\nWhat follows a question?,answer\n", "What surrounds a word?"),
         ("Which one, if any?\nWhy?\n", "Which one, if any?"),
         ("Unanswered?,\nTwo?,2\n", "Unanswered?"),
+        ("降伏文書調印時の首相は誰か,吉田,片山,A\n首都はどこですか？,東京,大阪,B\n", None),
+        ("What is |a| of 1?,1\nWhat is 2?,2\nWhat is 3?,3\nWhat is 4?,4\n", None),
         ("尿を集める構造はどれか？,膀胱,腎臓,A\n", "尿を集める構造はどれか？"),
     ],
 )
@@ -86,7 +88,7 @@ def test_columns_that_do_not_fit(content, columns, message):
 
 def test_the_summary_says_that_the_first_row_is_a_record():
     summary = convert(write("in.csv", "hot,cold\nup,down\n"), "out.jsonl", columns="question,answer")
-    assert summary.changes == ["the first row of 1 table read as a record, not as a header"]
+    assert summary.changes == ["1 row at the top read as a record, not as a header"]
 
 
 @pytest.mark.parametrize(
@@ -95,3 +97,8 @@ def test_the_summary_says_that_the_first_row_is_a_record():
 )
 def test_tsv_is_split_at_tabs(content, columns):
     assert read(content, "in.tsv")[0].columns == columns
+
+
+def test_a_note_beside_one_column_makes_no_header():
+    table, rows = read("word\t\nhot\t\nbig\t\nquestion\tanswer\nup\t\nlow\t\n", "in.tsv")
+    assert (table.columns, len(rows)) == (["word"], 5)

@@ -66,3 +66,9 @@ def test_class_labels_arrive_by_name():
         {"answer": "yes", "tags": ["no", "yes"], "votes": [{"choice": "no"}], "id": 0},
         {"tags": [], "id": 1},
     ]
+
+
+def test_a_date_beyond_the_calendar_is_not_damage():
+    days = pyarrow.array([2**30], pyarrow.date32())
+    pyarrow.parquet.write_table(pyarrow.table({"prompt": ["One?"], "day": days}), "in.parquet")
+    assert "out of range" in check("in.parquet").diagnostics[0].message

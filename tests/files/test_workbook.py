@@ -3,15 +3,18 @@
 import datetime
 import zipfile
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import errors
 
 import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import SAMPLES, rules, workbook, write
-from table_support import converted
+from table_support import converted, edit_parts
 
 from jsonl_lint import JobError, check, convert, stats
+from jsonl_lint.files.tables.xlsx.book import reading
 
 
 def test_the_sample_workbook():
@@ -151,3 +154,15 @@ def test_records_that_look_like_no_records_come_back_from_a_workbook():
     rows = [dict.fromkeys(keys, "---"), {key: key for key in keys}, {"prompt": "```"}]
     convert(write("in.jsonl", rows), "review.xlsx")
     assert converted("review.xlsx") == rows
+
+
+def test_rows_out_of_order():
+    edit_parts(workbook("in.xlsx", [["question"], ["One?"], ["Two?"]]), lambda text: text.replace('r="3"', 'r="2"'))
+    assert "damaged" in check("in.xlsx").diagnostics[0].message
+
+
+def test_running_out_of_memory_in_a_workbook_is_not_damage():
+    error = ParseError("out of memory")
+    error.code = errors.codes[errors.XML_ERROR_NO_MEMORY]
+    with pytest.raises(MemoryError), reading():
+        raise error

@@ -143,10 +143,11 @@ class DelimitedFile(TextTable):
         # What still holds a separator is a piece of a row rather than a name, whatever words it has.
         others = _SEPARATORS if width == 1 else _SEPARATORS.replace(",", "")
         has_names = start.is_header and set(others).isdisjoint("".join(start.row.cells))
-        if not (is_regular or (start.is_header and (start.points or even > 1))):
+        splits_most = width == 1 or 2 * widths[1] <= widths.total()
+        points = start.points if has_names and splits_most else 0
+        if not (is_regular or points or (start.is_header and even > 1)):
             # These are commas in a column of sentences.
             return _Fit()
-        points = start.points if has_names else 0
         is_tight = 2 * head.count(f"{separator} ") < head.count(separator)
         return _Fit(has_names and is_regular and even > 2, points, even, is_tight, width)
 

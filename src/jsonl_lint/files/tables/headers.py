@@ -14,6 +14,7 @@ _MOST_TITLE_ROWS = 8
 _LONGEST_NAME = 60
 _MOST_WORDS = 5
 _NUMBER = re.compile(r"[-+−$€]?[.,]?\d[\d.,:/ T-]*%?")
+_IDEOGRAPH = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")
 
 HeaderScore = Callable[[Sequence[str]], int]
 """How much a row looks like the header that is wanted; 0 when not at all."""
@@ -79,7 +80,9 @@ def _below_titles(rows: Sequence[Row], widths: list[int], usual: int) -> Iterato
         if width == 1:
             is_below_titles = index == 0 or (index == 1 and widths[0] == 1)
         else:
-            is_below_titles = all(above < usual or 2 * above <= width for above in unlabelled)
+            # In one column of text, a row with a note beside it does not make titles of those above.
+            heads_table = index < 2 or median_high(widths[index + 1 :] or [1]) > 1
+            is_below_titles = heads_table and all(above < usual or 2 * above <= width for above in unlabelled)
         if is_below_titles or is_set_apart:
             yield index
         if not (index < _MOST_TITLE_ROWS and _is_labelled(row)):
@@ -114,10 +117,12 @@ def _judged(row: Row, below: Sequence[Row], score: HeaderScore, options: SourceO
         elif kinds and kind != "number":
             is_over_sentences = column is wordiest and 2 * kinds.count("sentence") > len(kinds)
             unlike += is_over_sentences or set(kinds) in ({"number"}, {"letter"})
+    # A known word counts too, but not a letter: an answer is often one.
+    words = [cell for cell in cells if cell and _kind(cell) == "name"]
+    if like and like >= unlike + bool(words and score(words)):
+        return None
     names = [cell for cell in cells if cell and _kind(cell) != "sentence"]
     points = score(names) if names else 0
-    if like and like >= unlike + bool(points):
-        return None
     return Start(row, True, points, is_certain=bool(points or unlike))
 
 
@@ -142,6 +147,7 @@ def _kind(text: str) -> Kind:
         return "number"
     if len(text) == 1 and text.lower() != text.upper():
         return "letter"
-    words = len(text.split())
+    # Chinese and Japanese have no spaces, and about two characters to a word.
+    words = len(text.split()) + len(_IDEOGRAPH.findall(text)) // 2
     is_sentence = words > _MOST_WORDS or text[-1] in "?？。!" or (text[-1] == "." and words > 2)
     return "sentence" if is_sentence else "name"

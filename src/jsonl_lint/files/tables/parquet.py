@@ -39,7 +39,10 @@ def load_pyarrow() -> Any:
 def _reading() -> Iterator[None]:
     try:
         yield
-    except (load_pyarrow().ArrowException, OSError, ValueError, OverflowError) as error:
+    except OverflowError as error:
+        message = "the file has a date or a duration that is out of range"
+        raise Unreadable("broken-row", message, "Export that column as text, or leave it out.") from error
+    except (load_pyarrow().ArrowException, OSError, ValueError) as error:
         # Arrow reports some failures to allocate as errors of input, or of no known kind.
         if isinstance(error, MemoryError) or re.search(r"(?i)bad_alloc|alloc\w* .*fail|out of memory", str(error)):
             raise MemoryError from error

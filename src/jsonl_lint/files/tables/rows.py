@@ -128,7 +128,7 @@ class TextTable:
         self._name_columns(start)
         changes = self.file_changes()
         if not start.is_header:
-            changes.append(("the first row of {} read as a record, not as a header", "table", 1))
+            changes.append(("{} at the top read as a record, not as a header", "row", 1))
         for rows, size in _pages(self.body(start.row.number + start.is_header)):
             yield self._chunk(rows, size, start, changes)
             changes = []

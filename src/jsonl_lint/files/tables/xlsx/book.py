@@ -21,7 +21,17 @@ TOO_LARGE = (
     "the sheet is larger than a spreadsheet can be",
     "Open the workbook in a spreadsheet program, and save it.",
 )
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ParseError, LookupError, ValueError, RuntimeError, OSError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    ParseError,
+    LookupError,
+    ValueError,
+    OverflowError,
+    RuntimeError,
+    OSError,
+)
 _FEED_BYTES = 32 << 10
 
 

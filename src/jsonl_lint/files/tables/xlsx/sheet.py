@@ -69,7 +69,9 @@ class Sheet:
             for root, node in self._book.streamed(self._part, "{*}sheetData"):
                 if not number:
                     self.hidden_columns = _hidden_columns(root)
-                number = int(float(node.get("r", number + 1)))
+                previous, number = number, int(float(node.get("r", number + 1)))
+                if number <= previous:
+                    raise ValueError("the rows are out of order")
                 if number > LIMITS.rows:
                     raise Unreadable(*TOO_LARGE)
                 uncalculated = [area for area in uncalculated if number < area.rows.stop]
