@@ -172,3 +172,14 @@ def test_a_run_of_blank_lines_is_one_finding(blank, count):
         (count + 4, f"the line is blank ({count:,} times)"),
     ]
     assert fixed(content) == first + second
+
+
+@pytest.mark.parametrize("save", [lines, json.dumps], ids=["lines", "array"])
+def test_only_distinct_keys_count_towards_their_limit(save):
+    def record(count, name):
+        return {"prompt": f"Which of {count}?", "votes": [{name.format(n): 1} for n in range(count)]}
+
+    rows = [record(29_998, "voter{}"), record(29_999, "voter{}"), record(40_000, "voter")]
+    (item,) = check(save(rows), select="limit-exceeded")
+    assert item.message == "the record holds more than 30,000 distinct keys"
+    assert "29999" in item.excerpt.after

@@ -7,6 +7,7 @@ class Limits(Facts):
     record_bytes: int
     depth: int
     values: int
+    keys: int
     integer_digits: int
     free_expansion_bytes: int
     expansion: int

@@ -14,8 +14,7 @@ from jsonl_lint.files.json.values import (
     MARK,
     MAX_DEPTH,
     MAX_RECORD_BYTES,
-    MAX_VALUES,
-    has_too_many_values,
+    excess_of,
     may_hold_minus_zero,
     nests_too_deep,
     parse_exactly,
@@ -120,10 +119,9 @@ class JsonChunk:
         """Parses one record and notes its faults. One that can be repaired beyond doubt is read as repaired."""
         self._spans[number] = start, end
         text = self.data[start:end]
-        if has_too_many_values(text):
+        if excess := excess_of(text):
             self._repairs[number] = []
-            message = f"the record holds more than {MAX_VALUES:,} values"
-            self._fault("limit-exceeded", number, (start, start + 1), message, "Shorten it.")
+            self._fault("limit-exceeded", number, (start, start + 1), f"the record holds {excess}", "Shorten it.")
             return UNREADABLE
         try:
             value = parse_strictly(text)

@@ -17,6 +17,7 @@ MAX_RECORD_BYTES = FILES.limits.record_bytes
 MAX_DEPTH = FILES.limits.depth
 MAX_DIGITS = FILES.limits.integer_digits
 MAX_VALUES = FILES.limits.values
+MAX_KEYS = FILES.limits.keys
 MARK = b"\xef\xbb\xbf"
 
 parse_strictly = partial(
@@ -31,14 +32,21 @@ _CONTAINERS = frozenset((dict, list))
 _MINUS_ZERO = re.compile(rb"-0(?<![\w-]-0)\s*+[,\]}]")
 
 
-def has_too_many_values(text: bytes) -> bool:
+def excess_of(text: bytes) -> str | None:
+    """What the text holds too many of to be one record. The checks make a column for each distinct key."""
     is_long = len(text) > 2 * MAX_VALUES and text.count(b",") >= MAX_VALUES
-    return is_long and re.sub(STRING, b"", text).count(b",") >= MAX_VALUES
+    if is_long and re.sub(STRING, b"", text).count(b",") >= MAX_VALUES:
+        return f"more than {MAX_VALUES:,} values"
+    if len(text) > 7 * MAX_KEYS and text.count(b":") > MAX_KEYS:
+        keys = {match[1] for match in re.finditer(rb"(" + STRING + rb")(\s*+:)?", text) if match[2]}
+        if len(keys) > MAX_KEYS:
+            return f"more than {MAX_KEYS:,} distinct keys"
+    return None
 
 
 def parse_items(items: bytes) -> list[Any] | None:
     """The values of `items`, which are separated by commas. None if they need a closer look, one by one."""
-    if has_too_many_values(items):
+    if excess_of(items):
         return None
     # The parser refuses more than 200 levels, so under this many it refuses what may be too deep, at no cost.
     padding = 210 - MAX_DEPTH
