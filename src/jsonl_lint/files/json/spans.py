@@ -154,15 +154,6 @@ def escape_line_separators(text: bytes) -> bytes:
     return text
 
 
-def without_overlaps(edits: Iterable[Edit]) -> Iterator[Edit]:
-    """Of sorted edits that overlap, the first. The finding of the other comes up again in the next pass."""
-    position = 0
-    for edit in edits:
-        if edit.start >= position:
-            position = edit.end
-            yield edit
-
-
 def on_one_line(text: bytes) -> bytes:
     """Valid JSON without its line breaks, none of which can be inside a string."""
     pieces: list[bytes] = []
