@@ -248,3 +248,10 @@ def test_a_second_attempt_does_not_claim_another_object(count, readable, cause, 
 def test_an_empty_reply_means_no_cors_rules(body, monkeypatch):
     with answering(200, body, None, monkeypatch):
         assert S3().cors_rules("bucket") == []
+
+
+def test_an_archived_object_hides_no_other_finding(s3, bucket):
+    s3.put_object(Bucket=bucket, Key="a.jsonl", Body=b"{}", StorageClass="GLACIER")
+    s3.put_object(Bucket=bucket, Key="b.jsonl", Body=b'{"prompt": 1}')
+    done = run(f"s3://{bucket}/", "--format", "concise", code=2)
+    assert "b.jsonl:1:12: error wrong-type" in done.out and "a.jsonl: the object is archived" in done.err
