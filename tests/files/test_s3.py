@@ -1,130 +1,19 @@
-"""S3, on moto or on the loopback server that S3_TEST_ENDPOINT names. No test can reach any other host."""
+"""Reading from S3, and what its failures become."""
 
-import json
-import os
-import re
 import threading
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-import boto3
-import botocore.session
 import pytest
-from botocore.validate import ParamValidator
-from support import SAMPLES, editing, lines, run, sample_folder, sums, write
+from support import editing, lines, run, sample_folder, sums, write
 
 from jsonl_lint import JobError, check, fix, upload
 from jsonl_lint.files.s3 import S3
 
-pytestmark = pytest.mark.filterwarnings("ignore")
-
-
-@pytest.fixture(scope="module")
-def endpoint():
-    if given := os.environ.get("S3_TEST_ENDPOINT"):
-        assert given.startswith("http://127.0.0.1:")
-        yield given
-        return
-    from moto.server import ThreadedMotoServer
-
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    server.stop()
-
-
-@pytest.fixture(autouse=True)
-def s3(endpoint, monkeypatch):
-    for name in [name for name in os.environ if name.startswith("AWS_")]:
-        monkeypatch.delenv(name)
-    settings = {
-        "AWS_ENDPOINT_URL": endpoint,
-        "AWS_ACCESS_KEY_ID": "test",
-        "AWS_SECRET_ACCESS_KEY": "test",
-        "AWS_DEFAULT_REGION": "us-east-1",
-        "AWS_EC2_METADATA_DISABLED": "true",
-        "AWS_CONFIG_FILE": "absent",
-        "AWS_SHARED_CREDENTIALS_FILE": "absent",
-        "AWS_MAX_ATTEMPTS": "1",
-        "NO_PROXY": "127.0.0.1",
-    }
-    for name, value in settings.items():
-        monkeypatch.setenv(name, value)
-    return boto3.Session().client("s3")
-
-
-@pytest.fixture
-def bucket(s3):
-    name = f"evals-{uuid.uuid4().hex[:12]}"
-    s3.create_bucket(Bucket=name)
-    return name
-
-
-def stored(s3, bucket, key):
-    return s3.get_object(Bucket=bucket, Key=key)["Body"].read()
-
-
-@pytest.mark.parametrize(
-    ("sample", "options", "task_type", "metrics"),
-    [
-        ("classification", {"task": "classification"}, "Classification", ["Builtin.Accuracy", "Builtin.Robustness"]),
-        ("human", {}, "Custom", ["REPLACE_WITH_YOUR_METRIC_NAME"]),
-        ("human", {"metrics": "Tone"}, "Custom", ["Tone"]),
-        ("judge", {"metrics": "correctness"}, "General", ["Builtin.Correctness"]),
-        ("retrieve", {}, "General", ["Builtin.ContextRelevance", "Builtin.ContextCoverage"]),
-    ],
-)
-def test_the_request_fits_botocores_model(s3, bucket, sample, options, task_type, metrics):
-    config = upload(SAMPLES / f"{sample}.jsonl", f"s3://{bucket}/a/it's(1).jsonl", **options).dataset
-    assert (config["taskType"], config["metricNames"], config["dataset"]["name"]) == (task_type, metrics, "it_s_1_")
-    assert stored(s3, bucket, "a/it's(1).jsonl") == (SAMPLES / f"{sample}.jsonl").read_bytes()
-    model = botocore.session.get_session().get_service_model("bedrock").shape_for("EvaluationDatasetMetricConfig")
-    assert not ParamValidator().validate(config, model).has_errors()
-    # The validator checks neither patterns nor enums.
-    dataset = model.members["dataset"].members
-    assert task_type in [*model.members["taskType"].enum, "General"]
-    assert re.fullmatch(dataset["name"].metadata["pattern"], config["dataset"]["name"])
-    assert re.fullmatch(
-        dataset["datasetLocation"].members["s3Uri"].metadata["pattern"], config["dataset"]["datasetLocation"]["s3Uri"]
-    )
-    assert all(re.fullmatch(model.members["metricNames"].member.metadata["pattern"], name) for name in metrics)
-
-
-def test_metrics_default_to_what_the_records_support(bucket):
-    done = run("upload", write("a.jsonl", [{"prompt": "Go on."}]), f"s3://{bucket}", "--task", "generation", code=0)
-    assert json.loads(done.out)["metricNames"] == ["Builtin.Toxicity"]
-    assert not any(
-        "Citation" in name
-        for name in upload(SAMPLES / "retrieve-generate.jsonl", f"s3://{bucket}").dataset["metricNames"]
-    )
-
-
-def test_the_bytes_that_were_checked_are_the_ones_sent(s3, bucket):
-    upload(write("a.jsonl", sums(2)), f"s3://{bucket}/", task="qa", progress=lambda *_: write("a.jsonl", "{broken"))
-    assert stored(s3, bucket, "a.jsonl") == lines(sums(2)).encode()
-
-
-def test_of_racing_uploads_one_wins(s3, bucket):
-    def attempt(size):
-        try:
-            return upload(write(f"{size}.jsonl", sums(size)), f"s3://{bucket}/qa.jsonl", task="qa").ok and size
-        except JobError:
-            return 0
-
-    # moto checks the condition and writes in two steps, so only a real server is raced.
-    with ThreadPoolExecutor(4 if "S3_TEST_ENDPOINT" in os.environ else 1) as pool:
-        (winner,) = filter(None, pool.map(attempt, range(1, 5)))
-    assert stored(s3, bucket, "qa.jsonl") == lines(sums(winner)).encode()
-    assert upload(write("new.jsonl", sums(9)), f"s3://{bucket}/qa.jsonl", task="qa", force=True).ok
-
-
-def test_the_cors_rule_is_added_once(s3, bucket):
-    for name in "ab":
-        upload(SAMPLES / "human.jsonl", f"s3://{bucket}/{name}/", set_cors=bucket)
-    assert [rule["AllowedMethods"] for rule in s3.get_bucket_cors(Bucket=bucket)["CORSRules"]] == [["GET"]]
+pytest_plugins = ["local_s3"]
+pytestmark = [pytest.mark.usefixtures("s3"), pytest.mark.filterwarnings("ignore")]
 
 
 def test_a_prefix_is_searched_past_the_first_page(s3, bucket):
