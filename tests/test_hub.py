@@ -39,7 +39,10 @@ def pictured_domains():
 
 def test_there_and_back():
     summary = convert(sample_folder(), "hub", to="hub")
-    assert summary.next_command == "hf upload ORG/NAME hub . --repo-type dataset --private"
+    assert summary.next_command.split(" && ") == [
+        "hf repos create ORG/NAME --repo-type dataset --private",
+        "hf upload ORG/NAME hub . --repo-type dataset --private",
+    ]
     assert str(parquet.read_schema("hub/data/test.parquet").field("meta").type["id"].type) == "int32"
     convert("Sums", "direct.jsonl")
     convert("hub/data/test.parquet", "back.jsonl")

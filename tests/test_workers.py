@@ -12,7 +12,7 @@ from support import AWS_KEY, lines, read, run, sums, write
 
 import jsonl_lint
 from jsonl_lint import JobError
-from jsonl_lint.checks import engine, runner
+from jsonl_lint.checks import runner
 
 ROWS = [{**row, "prompt": f"{row['prompt']} 100% {'Сложи. ' * 25}", "weight": 1.5} for row in sums(3000)]
 FAULTY = [*ROWS[:1500], "{broken", "", {"Prompt": AWS_KEY, "category": "red"}, *ROWS[1500:], ROWS[7]]
@@ -57,13 +57,13 @@ def test_the_same_results_as_one_process(monkeypatch):
 def test_an_error_in_a_worker_is_the_same_error(monkeypatch):
     content = lines(ROWS).encode("utf-16")[:-3]
     alone = jsonl_lint.check(write("in.jsonl", content)).diagnostics
-    monkeypatch.setattr(engine, "worker_count", lambda source: 2)
+    monkeypatch.setattr(runner, "worker_count", lambda source: 2)
     assert jsonl_lint.check("in.jsonl").diagnostics == alone
 
 
 def test_a_killed_worker_is_never_a_pass(monkeypatch):
     started, start = [], subprocess.Popen
-    monkeypatch.setattr(engine, "worker_count", lambda source: 2)
+    monkeypatch.setattr(runner, "worker_count", lambda source: 2)
     monkeypatch.setattr(
         subprocess, "Popen", lambda *given, **more: started.append(start(*given, **more)) or started[-1]
     )

@@ -11,20 +11,22 @@ if TYPE_CHECKING:
     from jsonl_lint.commands.docs import Docs as Docs
     from jsonl_lint.commands.docs import build_docs as build_docs
     from jsonl_lint.commands.fix import fix as fix
-    from jsonl_lint.commands.plan import Conversion as Conversion
     from jsonl_lint.commands.stats import Stats as Stats
     from jsonl_lint.commands.stats import stats as stats
     from jsonl_lint.commands.upload import Upload as Upload
     from jsonl_lint.commands.upload import upload as upload
+    from jsonl_lint.core.conversion import Conversion as Conversion
     from jsonl_lint.core.errors import JobError as JobError
     from jsonl_lint.core.findings import Diagnostic as Diagnostic
+    from jsonl_lint.core.report import IncompleteRun as IncompleteRun
     from jsonl_lint.core.report import Report as Report
 else:
     # Loaded on first use, so that a quick check does not pay to import the converter.
     _HOMES = {
-        "Conversion": "commands.convert",
+        "Conversion": "core.conversion",
         "Diagnostic": "core.findings",
         "Docs": "commands.docs",
+        "IncompleteRun": "core.report",
         "JobError": "core.errors",
         "Report": "core.report",
         "Stats": "commands.stats",

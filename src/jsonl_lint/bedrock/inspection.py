@@ -1,29 +1,29 @@
 """Checks one Bedrock JSONL file."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from jsonl_lint.bedrock.jobs import Job, plan_job
-from jsonl_lint.bedrock.mistakes import common_keys, is_mera, other_format
-from jsonl_lint.bedrock.rules import quotas, responses
-from jsonl_lint.checks import characters, content, encoding, labels, references, repeats, shape
+from jsonl_lint.bedrock.mistakes import given_by_mistake
+from jsonl_lint.bedrock.reader import RECORD_SUITES, BedrockReader
+from jsonl_lint.bedrock.rules import quotas, references, responses
+from jsonl_lint.checks import presence
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Checker, Policy
-from jsonl_lint.checks.suite import chosen
+from jsonl_lint.checks.presence import empty_file
+from jsonl_lint.checks.quality import QUALITY_SUITES
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.report import Checked
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.shapes import meant_key
+from jsonl_lint.core.suite import chosen
 from jsonl_lint.files.head import SAMPLE_RECORDS, Opened
 from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.storage import Stored
+from jsonl_lint.layouts.names import are_mera_keys, common_keys
 
-QUALITY_SUITES = (repeats.CHECKS, content.CHECKS, characters.CHECKS, encoding.CHECKS, labels.CHECKS)
-_SUITES = (shape.CHECKS, references.CHECKS, quotas.CHECKS, responses.CHECKS, *QUALITY_SUITES)
-
-
-def bedrock_checker(job: Job, rules: Collection[str]) -> Checker:
-    return Checker(chosen(_SUITES, rules), job.shape, job)
+JOB_SUITES = (presence.CHECKS, references.CHECKS, quotas.CHECKS, responses.CHECKS, *QUALITY_SUITES)
+"""What the examples of a job must pass, whatever they were read from."""
 
 
 def inspect_bedrock(stored: Stored, settings: Settings, policy: Policy, progress: Progress | None) -> Inspection:
@@ -31,7 +31,8 @@ def inspect_bedrock(stored: Stored, settings: Settings, policy: Policy, progress
     job = plan_job(settings, opened.sample)
     inspection = Inspection(policy, settings.strict, progress)
     mistake = list(given_by_mistake(opened, job)) if "other-format" in settings.rules else []
-    checker = bedrock_checker(job, () if mistake else settings.rules)
+    checks = chosen((*RECORD_SUITES, *JOB_SUITES), () if mistake else settings.rules)
+    checker = Checker(checks, BedrockReader(job.shape, job), job)
     records, _ = inspection.check(opened.source, opened.chunks(), checker)
     inspection.add(mistake)
     misnamed = [] if stored.is_piped else list(wrong_extension(stored.name))
@@ -44,7 +45,7 @@ def inspect_bedrock(stored: Stored, settings: Settings, policy: Policy, progress
     inspection.add(inspection.conclusions(checker))
     report = inspection.finish()
     report.files.append(
-        Checked(stored.name, records, job.kind, job.inferred, job.task, is_mera(common_keys(opened.sample)))
+        Checked(stored.name, records, job.kind, job.inferred, job.task, are_mera_keys(common_keys(opened.sample)))
     )
     if note := task_note(job):
         report.note(note)
@@ -57,25 +58,11 @@ def _mostly_prompts(opened: Opened, job: Job, among: int) -> bool:
     return 2 * asking > min(among, SAMPLE_RECORDS)
 
 
-def given_by_mistake(opened: Opened, job: Job) -> Iterator[Finding]:
-    if opened.first and (mistake := other_format(opened.source.name, opened.sample, job)):
-        yield Finding(opened.first, *mistake, rule="other-format")
-
-
 def wrong_extension(file: str) -> Iterator[Finding]:
     extension = BEDROCK.extension
     if not file.lower().endswith(extension):
         message = f"the name does not end in {extension}, which Bedrock requires"
         yield Finding(Place(file), message, "Rename the file.", rule="wrong-extension")
-
-
-def empty_file(file: str) -> Finding:
-    return Finding(
-        Place(file),
-        "the file holds no records",
-        "Add the records, or check that it is the right file.",
-        rule="empty-file",
-    )
 
 
 def task_note(job: Job) -> str | None:

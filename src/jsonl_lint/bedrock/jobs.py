@@ -9,6 +9,7 @@ from jsonl_lint.core.facts.bedrock import BEDROCK, BEDROCK_SHAPES, JobKind
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.shapes import NUMBERS, Shape, meant_key
+from jsonl_lint.core.suite import task_scoring
 from jsonl_lint.core.wording import folded, listing, quote, suggestion
 
 T = TypeVar("T")
@@ -16,7 +17,7 @@ T = TypeVar("T")
 CUSTOM_METRIC = "custom"
 
 
-class Habits(NamedTuple):
+class Usual(NamedTuple):
     """What most of a file's first records have in common."""
 
     conversations: bool = False
@@ -31,7 +32,7 @@ class Job(NamedTuple):
     inferred: bool
     task: str | None
     metrics: tuple[str, ...]
-    habits: Habits
+    usual: Usual
 
     @property
     def facts(self) -> JobKind:
@@ -42,36 +43,37 @@ class Job(NamedTuple):
         return BEDROCK_SHAPES[self.facts.shape]
 
     @property
+    def makes_turns(self) -> bool:
+        """Flat records for a RAG job are checked as they are, and become turns as they are written."""
+        return self.facts.is_rag and not self.usual.conversations
+
+    @property
     def has_labels(self) -> bool:
-        return task_has(self.task, "labels")
+        return task_scoring(self.task).has_labels
 
     @property
     def reference_needed_by(self) -> str | None:
-        if self.facts.uses_task and task_has(self.task, "needs_reference"):
-            return f"the {self.task} task"
+        if self.facts.uses_task and (by_task := task_scoring(self.task).reference_needed_by):
+            return by_task
         needy = [metric for metric in self.metrics if metric in self.facts.reference_metrics]
         return f"the {needy[0]} metric" if needy else None
 
 
-def task_has(task: str | None, trait: str) -> bool:
-    return task is not None and getattr(BEDROCK.tasks[task], trait)
-
-
 def plan_job(settings: Settings, sample: Sequence[Record]) -> Job:
-    habits = _habits(sample)
-    kind = settings.job or _infer(habits, settings.metrics)
-    return Job(kind, settings.job is None, settings.task, _metrics(settings, kind), habits)
+    usual = _usual_in(sample)
+    kind = settings.job or _infer(usual, settings.metrics)
+    return Job(kind, settings.job is None, settings.task, _metrics(settings, kind), usual)
 
 
-def _infer(habits: Habits, metrics: Iterable[str]) -> str:
+def _infer(usual: Usual, metrics: Iterable[str]) -> str:
     def wanted(kind: str) -> set[str]:
         return set(map(_plain, metrics)) & set(map(_plain, BEDROCK.jobs[kind].metrics))
 
-    if habits.conversations:
-        return habits.output or ("retrieve" if wanted("retrieve") - {CUSTOM_METRIC} else "retrieve-generate")
-    if habits.responses > 1:
+    if usual.conversations:
+        return usual.output or ("retrieve" if wanted("retrieve") - {CUSTOM_METRIC} else "retrieve-generate")
+    if usual.responses > 1:
         return "human"
-    return "judge" if habits.responses or wanted("judge") else "automatic"
+    return "judge" if usual.responses or wanted("judge") else "automatic"
 
 
 def _plain(metric: str) -> str:
@@ -95,24 +97,24 @@ def _metrics(settings: Settings, kind: str) -> tuple[str, ...]:
     return tuple(offered[_plain(metric)] for metric in settings.metrics)
 
 
-def _habits(sample: Sequence[Record]) -> Habits:
+def _usual_in(sample: Sequence[Record]) -> Usual:
     if not sample:
-        return Habits()
+        return Usual()
     conversations = _lists_under("conversationTurns", "retrieve-record", sample)
     if 2 * len(conversations) > len(sample):
         outputs = [_objects(turn.get("output") for turn in _objects(turns)) for turns in conversations]
-        kind = usual(
+        kind = commonest(
             ("retrieve" if "retrievedResults" in found[-1] else "retrieve-generate") for found in outputs if found
         )
         bases = _identifiers([output for found in outputs for output in found], "knowledgeBaseIdentifier")
         mostly = 2 * sum(map(bool, outputs)) >= len(outputs)
-        return Habits(True, kind if mostly else None, identifiers=tuple(bases[:1]))
+        return Usual(True, kind if mostly else None, identifiers=tuple(bases[:1]))
     responses = _lists_under("modelResponses", "answered-record", sample)
     if 2 * len(responses) < len(sample):
-        return Habits()
+        return Usual()
     models = _identifiers([response for found in responses for response in _objects(found)], "modelIdentifier")
-    count = usual(len(found) for found in responses if found) or 1
-    return Habits(responses=count, identifiers=tuple(models[:count]))
+    count = commonest(len(found) for found in responses if found) or 1
+    return Usual(responses=count, identifiers=tuple(models[:count]))
 
 
 def _lists_under(key: str, shape_name: str, sample: Sequence[Record]) -> list[list[Any]]:
@@ -133,5 +135,5 @@ def _identifiers(owners: Iterable[Record], key: str) -> list[str]:
     return [name for name, _ in names.most_common()]
 
 
-def usual(values: Iterable[T]) -> T | None:
+def commonest(values: Iterable[T]) -> T | None:
     return next((value for value, _ in Counter(values).most_common(1)), None)

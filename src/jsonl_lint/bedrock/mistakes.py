@@ -1,30 +1,23 @@
 """Names a file that is valid JSON Lines, but not a dataset for the job at hand."""
 
-from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from jsonl_lint.bedrock.jobs import Job
 from jsonl_lint.core.facts.bedrock import BEDROCK, BEDROCK_SHAPES
+from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.core.wording import command, quote
-from jsonl_lint.layouts.names import matching_layouts
+from jsonl_lint.files.head import Opened
+from jsonl_lint.layouts.names import are_mera_keys, common_keys, matching_layouts
+
+_Advice = tuple[str, str]
+"""A finding's message and hint."""
 
 
-class Mistake(NamedTuple):
-    message: str
-    hint: str
-
-
-def common_keys(sample: Sequence[Record]) -> list[str]:
-    """The keys that more than half of the records have."""
-    counts = Counter(key for record in sample for key in record)
-    return [key for key, count in counts.items() if 2 * count > len(sample)]
-
-
-def is_mera(keys: Sequence[str]) -> bool:
-    return {"instruction", "inputs"} <= set(keys) and "prompt" not in keys
+def given_by_mistake(opened: Opened, job: Job) -> Iterator[Finding]:
+    if opened.first and (mistake := _other_format(opened.source.name, opened.sample, job)):
+        yield Finding(opened.first, *mistake, rule="other-format")
 
 
 def is_no_dataset(keys: Sequence[str], sample: Sequence[Record]) -> bool:
@@ -32,19 +25,19 @@ def is_no_dataset(keys: Sequence[str], sample: Sequence[Record]) -> bool:
     return bool(_tell_tale(keys, first_only=False) or (len(sample) == 1 and _wrapper_key(sample[0])))
 
 
-def other_format(file: str, sample: Sequence[Record], job: Job) -> Mistake | None:
+def _other_format(file: str, sample: Sequence[Record], job: Job) -> _Advice | None:
     keys = common_keys(sample)
     meant = {meant_key(key, BEDROCK_SHAPES["record"]) for key in keys}
-    if job.habits.conversations:
+    if job.usual.conversations:
         return _tell_tale(common_keys(_first_turns(sample)), first_only=True) or _unsuited(job)
     if mistake := _tell_tale(keys, first_only="prompt" in meant):
         return mistake
     if len(sample) == 1 and "prompt" not in meant and (key := _wrapper_key(sample[0])):
-        return Mistake(f"the records are wrapped in one object, under {quote(key)}", "Write each on a line of its own.")
-    if is_mera(keys):
-        return Mistake("the file holds MERA questions", f"Convert them: {command('convert', file, 'prompts.jsonl')}")
+        return (f"the records are wrapped in one object, under {quote(key)}", "Write each on a line of its own.")
+    if are_mera_keys(keys):
+        return ("the file holds MERA questions", f"Convert them: {command('convert', file, 'prompts.jsonl')}")
     if not {"prompt", "referenceResponse"} <= meant and (layouts := matching_layouts(keys)):
-        return Mistake(f"the file holds {layouts[0].name}", f"Convert it: {command('convert', file, 'prompts.jsonl')}")
+        return (f"the file holds {layouts[0].name}", f"Convert it: {command('convert', file, 'prompts.jsonl')}")
     return _unsuited(job) if "prompt" in meant else None
 
 
@@ -60,24 +53,24 @@ def _first_turns(sample: Sequence[Record]) -> list[Record]:
     return [found[0] for found in turns if type(found) is list and found and type(found[0]) is dict]
 
 
-def _tell_tale(keys: Sequence[str], first_only: bool) -> Mistake | None:
+def _tell_tale(keys: Sequence[str], first_only: bool) -> _Advice | None:
     """Results share keys with datasets, so they are named even beside a prompt."""
     for entry in BEDROCK.mistakes[: 1 if first_only else None]:
         if entry.keys <= set(keys):
-            return Mistake(f"the file holds {entry.name}", entry.hint)
+            return (f"the file holds {entry.name}", entry.hint)
     return None
 
 
-def _unsuited(job: Job) -> Mistake | None:
-    habits, wants_turns = job.habits, job.facts.is_rag
-    if habits.conversations and not wants_turns:
-        content, kinds = "RAG conversations", habits.output or "retrieve or --job retrieve-generate"
-    elif wants_turns and not habits.conversations:
+def _unsuited(job: Job) -> _Advice | None:
+    usual, wants_turns = job.usual, job.facts.is_rag
+    if usual.conversations and not wants_turns:
+        content, kinds = "RAG conversations", usual.output or "retrieve or --job retrieve-generate"
+    elif wants_turns and not usual.conversations:
         content, kinds = "flat records with no conversationTurns", "automatic, human or judge"
-    elif habits.output not in (None, job.kind):
-        content, kinds = f"the output of a {habits.output} system", str(habits.output)
-    elif habits.responses and not job.facts.max_responses:
+    elif usual.output not in (None, job.kind):
+        content, kinds = f"the output of a {usual.output} system", str(usual.output)
+    elif usual.responses and not job.facts.max_responses:
         content, kinds = "model responses", "judge or --job human"
     else:
         return None
-    return Mistake(f"the file holds {content}, which --job {job.kind} does not take", f"Use --job {kinds}.")
+    return (f"the file holds {content}, which --job {job.kind} does not take", f"Use --job {kinds}.")

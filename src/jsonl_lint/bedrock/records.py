@@ -1,53 +1,123 @@
-"""Flat Bedrock records to examples, and back."""
+"""Examples as flat Bedrock records, which have one prompt and at most one reference."""
 
-from collections.abc import Sequence
-from itertools import compress, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO
+from itertools import chain, compress, repeat
 from operator import is_, itemgetter
-from typing import Literal
+from typing import Any, NamedTuple
 
-from jsonl_lint.core.examples import Example, FlatExamples
-from jsonl_lint.core.facts.bedrock import BEDROCK
-from jsonl_lint.core.records import Batch, Record
+from jsonl_lint.core.conversion import Request
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import PROMPT_ROLES, Examples
+from jsonl_lint.core.facts.bedrock import BEDROCK, CATEGORY, FLAT_KEYS, PROMPT, REFERENCE, RESPONSES
+from jsonl_lint.core.findings import Finding
+from jsonl_lint.core.reader import Source
+from jsonl_lint.core.records import Record
+from jsonl_lint.core.wording import listing, quote
+from jsonl_lint.core.writer import Taken
+from jsonl_lint.files.json.output import json_lines
+from jsonl_lint.files.limits import within_limits
+from jsonl_lint.layouts.names import find_key
 
-Answers = Literal["first", "join"]
-
-PROMPT, REFERENCE, CATEGORY = KEYS = ("prompt", "referenceResponse", "category")
-RESPONSES = "modelResponses"
-
-
-def to_examples(batch: Batch) -> list[Example]:
-    prompts, references, categories = map(batch.field, KEYS)
-    fields = batch.reduced_to(batch.keys() - set(KEYS))
-    return FlatExamples(batch.numbers, prompts, references, categories, fields).examples()
-
-
-def flattened(examples: Sequence[Example], answers: Answers | None) -> FlatExamples:
-    return FlatExamples.of(examples, BEDROCK.answer_separator.join if answers == "join" else itemgetter(0))
+_KEY_OF_ROLE = {
+    **dict.fromkeys(PROMPT_ROLES, PROMPT),
+    "reference": REFERENCE,
+    "category": CATEGORY,
+    "domain": CATEGORY,
+    "response": RESPONSES,
+}
+_SEVERAL = {
+    "first": "only the first of several answers was kept",
+    "join": f"answers were joined with {BEDROCK.answer_separator}, which Bedrock may not honour",
+}
 
 
-def to_records(examples: FlatExamples, keep: Sequence[str]) -> list[Record]:
-    records: list[Record] = [
-        {PROMPT: prompt, REFERENCE: reference, CATEGORY: category}
-        for prompt, reference, category in zip(examples.prompts, examples.references, examples.categories, strict=True)
-    ]
-    for key, column in ((REFERENCE, examples.references), (CATEGORY, examples.categories)):
-        if not all(column):
-            for record in compress(records, map(is_, column, repeat(None))):
-                del record[key]
-    # A table builds its fields as they are iterated, so that is done once, and only if some are kept.
-    if keep:
-        for record, fields in zip(records, examples.fields, strict=True):
-            for name in keep:
-                if name in fields:
-                    record[name] = fields[name]
-    return records
+class Flattener(NamedTuple):
+    keep: tuple[str, ...]
+    """The notes that become keys, as the source spells them."""
+    answers: str | None
+
+    @classmethod
+    def of(cls, source: Source, request: Request) -> "Flattener":
+        # A table's names are spelled as its author liked, and MERA's are keys.
+        fields = () if source.format == "mera" else source.sample_examples().notes.names
+        return cls(tuple(dict.fromkeys(find_key(fields, [name]) or name for name in request.keep)), request.answers)
+
+    def prepare(self, examples: Examples[Any]) -> None:
+        examples.carry(self.keep)
+        for part in examples.parts:
+            if part.origin and part.column and part.role in _KEY_OF_ROLE:
+                examples.tally.map([(part.origin, _KEY_OF_ROLE[part.role])])
+        for part in examples.with_role("reference"):
+            several = part.column.only(list).where(lambda answers: len(answers) > 1)
+            if self.answers:
+                examples.tally.changes[_SEVERAL[self.answers]] += len(several)
+                continue
+            for place, answers in several:
+                message = f"there are {len(answers)} answers, and Bedrock takes one reference"
+                hint = "Choose with --answers first or --answers join."
+                examples.faults.append(Finding(place, message, hint, rule="unconvertible"))
+
+    def records(self, examples: Examples[Any]) -> list[Record]:
+        references, categories = self._references(examples), examples.categories
+        records: list[Record] = [
+            {PROMPT: prompt, REFERENCE: reference, CATEGORY: category}
+            for prompt, reference, category in zip(examples.prompts.values, references, categories, strict=True)
+        ]
+        for key, column in ((REFERENCE, references), (CATEGORY, categories)):
+            if not all(column):
+                for record in compress(records, map(is_, column, repeat(None))):
+                    del record[key]
+        if examples.notes.names:
+            for record, notes in zip(records, examples.notes_by_record(), strict=True):
+                record.update({name: notes[name] for name in self.keep if name in notes})
+        return records
+
+    def _references(self, examples: Examples[Any]) -> list[str | None]:
+        references = examples.values("reference")
+        if list not in set(map(type, references)):
+            return references
+        choose = BEDROCK.answer_separator.join if self.answers == "join" else itemgetter(0)
+        return [(choose(given) if given else None) if type(given) is list else given for given in references]
+
+    def account(self, taken: Taken[Any], is_answered: bool, source: Source) -> None:
+        """Completes the summary of a conversion."""
+        summary, tally = taken.summary, taken.tally
+        if absent := [name for name in self.keep if name not in tally.kept]:
+            choices = listing(map(quote, (*sorted(tally.kept), *tally.dropped)), "or") or "nothing here"
+            message = f"no record has the field {quote(absent[0])}, apart from what goes into Bedrock's own keys"
+            raise JobError(message, f"--keep can name {choices}.")
+        summary.mapping += [(name, name) for name in self.keep if name != RESPONSES]
+        if "private" in taken.access.values() and is_answered:
+            summary.notes.append("The set is private, and the output holds its answers.")
+        if not is_answered and source.format != "bedrock":
+            summary.notes.append("No question has an answer, so the output has no references.")
+
+
+def refuse_own_keys(keep: Iterable[str], own: Iterable[str]) -> None:
+    if clashing := set(keep).intersection(own):
+        raise JobError(f"--keep {listing(sorted(clashing))} would replace a key of Bedrock's own", "Leave it out.")
 
 
 def to_conversation(record: Record, keep: Sequence[str]) -> Record:
-    """A flat record as one RAG turn. A conversation has no category or model responses, unless they are kept."""
+    """A flat record as one RAG turn. A conversation has no category, unless it is kept."""
     turn: Record = {PROMPT: {"content": [{"text": record[PROMPT]}]}}
     if REFERENCE in record:
         turn["referenceResponses"] = [{"content": [{"text": record[REFERENCE]}]}]
-    return {"conversationTurns": [turn]} | {
-        key: record[key] for key in record if key in keep or key not in (*KEYS, RESPONSES)
-    }
+    return {"conversationTurns": [turn]} | {key: record[key] for key in record if key in keep or key not in FLAT_KEYS}
+
+
+class Lines(NamedTuple):
+    """A batch of records as JSON Lines."""
+
+    text: bytes
+    is_answered: bool
+
+    @classmethod
+    def of(cls, examples: Examples[Any], records: Sequence[Record]) -> "Lines":
+        is_answered = any(part.column for part in examples.with_role("reference"))
+        return cls(within_limits(examples.file, records, json_lines), is_answered)
+
+
+def each_line(batches: Iterable[Lines]) -> Iterator[bytes]:
+    return chain.from_iterable(BytesIO(batch.text) for batch in batches)

@@ -41,7 +41,7 @@ def is_judged(job: Job) -> bool:
 
 
 def _has_own_outputs(job: Job) -> bool:
-    return bool(job.habits.responses or job.habits.output)
+    return bool(job.usual.responses or job.usual.output)
 
 
 def _needs(job: Job) -> dict[str, str]:
@@ -85,9 +85,9 @@ def objections(job: Job, choices: Choices) -> Iterator[str]:
     ):
         yield from (f"{option} {quote(text)} is not {form.wording}" for text in values if text and not form.fits(text))
     most = REQUEST.max_models if job.kind == "human" else 1
-    if "--model" in usable and (count := len(choices.models) + job.habits.responses) > most:
+    if "--model" in usable and (count := len(choices.models) + job.usual.responses) > most:
         yield f"this {job.kind} job takes the responses of {counted(most, 'model')}, not {count}"
-    for identifier in job.habits.identifiers:
+    for identifier in job.usual.identifiers:
         if not re.fullmatch(BEDROCK.identifier_pattern, identifier):
             yield f"a request cannot name the records' {quote(identifier)}: use ASCII letters, digits and ._- there"
     if is_judged(job):
@@ -131,7 +131,7 @@ def dataset_config(job: Job, address: str, metrics: Sequence[str], custom: Seque
 
 def whole_request(job: Job, dataset: dict[str, Any], choices: Choices) -> dict[str, Any]:
     """For choices that lack nothing and meet no objection. A human job's workflow and rating methods are left out."""
-    if _has_own_outputs(job) and not job.habits.identifiers:
+    if _has_own_outputs(job) and not job.usual.identifiers:
         raise JobError("the records do not say whose outputs they hold", "Give each output its identifier.")
     evaluation: dict[str, Any] = {"datasetMetricConfigs": [dataset]}
     judge = {"evaluatorModelConfig": {"bedrockEvaluatorModels": [{"modelIdentifier": choices.judge}]}}
@@ -151,7 +151,7 @@ def whole_request(job: Job, dataset: dict[str, Any], choices: Choices) -> dict[s
 
 
 def _models(job: Job, choices: Choices) -> dict[str, Any]:
-    own = [{"precomputedInferenceSource": {"inferenceSourceIdentifier": name}} for name in job.habits.identifiers]
+    own = [{"precomputedInferenceSource": {"inferenceSourceIdentifier": name}} for name in job.usual.identifiers]
     return {"models": [*own, *({"bedrockModel": {"modelIdentifier": model}} for model in choices.models)]}
 
 
@@ -159,7 +159,7 @@ def _rag(job: Job, choices: Choices) -> dict[str, Any]:
     retrieves_only = job.kind == "retrieve"
     if _has_own_outputs(job):
         key = "retrieveSourceConfig" if retrieves_only else "retrieveAndGenerateSourceConfig"
-        return {"precomputedRagSourceConfig": {key: {"ragSourceIdentifier": job.habits.identifiers[0]}}}
+        return {"precomputedRagSourceConfig": {key: {"ragSourceIdentifier": job.usual.identifiers[0]}}}
     base: dict[str, Any] = {"knowledgeBaseId": choices.knowledge_base}
     search = {"vectorSearchConfiguration": {"numberOfResults": REQUEST.passages}}
     if retrieves_only:

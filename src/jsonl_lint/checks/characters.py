@@ -8,13 +8,13 @@ from itertools import islice
 from string import ascii_letters
 
 from jsonl_lint.checks.encoding import is_garbled
-from jsonl_lint.checks.suite import Purpose, Suite
+from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.quality import QUALITY
 from jsonl_lint.core.findings import Finding, Fix
-from jsonl_lint.core.views import View
+from jsonl_lint.core.suite import Scoring, Suite
 from jsonl_lint.core.wording import counted, quote
 
-CHECKS = Suite()
+CHECKS = Suite("examples")
 
 _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127])
 _CLUES = (
@@ -66,8 +66,8 @@ def _has_a_purpose(text: str, index: int) -> bool:
 
 
 @CHECKS.each_batch
-def invisible_character(view: View[Purpose]) -> Iterator[Finding]:
-    for column in view.texts():
+def invisible_character(examples: Examples[Scoring]) -> Iterator[Finding]:
+    for column in examples.texts():
         for place, text in column.matching(*_CLUES, *map(str.encode, _latex_patterns())):
             pattern = f"(?P<latex>{'|'.join(_latex_patterns())})|{_INVISIBLE}"
             hits = [hit for hit in re.finditer(pattern, text) if _is_fault(hit, text)]
@@ -126,8 +126,8 @@ _MIXED_WORD = r"(?<![^\W\d_])(?=[^\W\d_]*?(?:[A-Za-z][А-яЁё]|[А-яЁё][A-Z
 
 
 @CHECKS.each_batch
-def mixed_alphabet(view: View[Purpose]) -> Iterator[Finding]:
-    for column in view.texts():
+def mixed_alphabet(examples: Examples[Scoring]) -> Iterator[Finding]:
+    for column in examples.texts():
         if not any(lead in column.blob for lead in _CYRILLIC_LEADS):
             continue
         for place, text in column.matching(b"L(?:C|(?<=C.L))", table=_ALPHABETS):

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from jsonl_lint.checks.suite import Purpose, Suite
+from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.findings import Finding, Fix
-from jsonl_lint.core.views import View
+from jsonl_lint.core.suite import Scoring, Suite
 from jsonl_lint.core.wording import quote
 
-CHECKS = Suite()
+CHECKS = Suite("examples")
 
 # What the second and later bytes of a UTF-8 character look like in Latin-1 or Windows-1252.
 _TAIL = rb"(?:\xc2[\x80-\xbf]|\xc5[\x92\x93\xa0\xa1\xb8\xbd\xbe]|\xc6\x92|\xcb[\x86\x9c]|\xe2[\x80\x82\x84].)"
@@ -56,8 +56,8 @@ def _as_russian(text: str) -> str | None:
 
 
 @CHECKS.each_batch
-def mojibake(view: View[Purpose]) -> Iterator[Finding]:
-    for column in view.texts():
+def mojibake(examples: Examples[Scoring]) -> Iterator[Finding]:
+    for column in examples.texts():
         for place, text in column.matching(_WESTERN_CLUE, _CONTROL_CLUE, *_CYRILLIC_CLUES):
             if is_garbled(text):
                 better, fix = repaired(text), Fix("unsafe", "replace", repaired(text))

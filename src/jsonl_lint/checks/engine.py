@@ -7,9 +7,9 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from jsonl_lint.checks.outcomes import Checker, Outcome, Policy, check_chunk, diagnostic_of, named_by
-from jsonl_lint.checks.runner import shared, worker_count
+from jsonl_lint.checks.runner import map_chunks
 from jsonl_lint.core.findings import Diagnostic, Edit, Finding, Location, Place, Unreadable
-from jsonl_lint.core.records import Chunk, Source
+from jsonl_lint.core.records import Chunk, RecordFile
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.spool import SortedSpool, Spool
 
@@ -34,24 +34,23 @@ class Inspection:
         self.incomplete: set[str] = set()
         """The files that could not be read to their end."""
         self._progress = progress
-        self.sources: dict[str, Source] = {}
+        self.sources: dict[str, RecordFile] = {}
         self._notes: dict[str, Spool[Any]] = defaultdict(lambda: Spool(_NOTES_IN_MEMORY))
         self._groups: dict[tuple[str, str, str], tuple[int, Diagnostic]] = {}
         self._late: dict[str, SortedSpool[Finding]] = {}
         self._related: dict[str, set[Place]] = defaultdict(set)
 
-    def know(self, source: Source) -> None:
+    def know(self, source: RecordFile) -> None:
         """Lets findings be located in a source."""
         self.sources[source.name] = source
         self.report.add(source.name, ())
 
-    def each(self, source: Source, chunks: Iterator[Chunk], task: Callable[[Chunk], T]) -> Iterator[T]:
+    def each(self, source: RecordFile, chunks: Iterator[Chunk], task: Callable[[Chunk], T]) -> Iterator[T]:
         """The result of `task` for each chunk, in order. It is reported if the file cannot be read to its end."""
         self.know(source)
-        workers, done = worker_count(source), 0
-        results = shared(source, task, workers) if workers else ((chunk.size, task(chunk)) for chunk in chunks)
+        done = 0
         try:
-            for size, result in results:
+            for size, result in map_chunks(task, source, chunks):
                 yield result
                 if self._progress:
                     self._progress(source.name, min(done := done + size, source.size), source.size)
@@ -105,7 +104,7 @@ class Inspection:
         """Runs the checks across records, on what was noted about each batch."""
         for check in checker.checks:
             if check.gather:
-                yield from named_by(check, check.run(self._notes.pop(check.name, ()), checker.context))
+                yield from named_by(check, check.run(self._notes.pop(check.name, ()), checker.context_of(check)))
 
     def finish(self) -> Report:
         lines: dict[Place, int] = {}
@@ -143,7 +142,7 @@ class Inspection:
         self._groups.clear()
 
     def check(
-        self, source: Source, chunks: Iterator[Chunk], checker: Checker, around: Checker | None = None
+        self, source: RecordFile, chunks: Iterator[Chunk], checker: Checker, around: Checker | None = None
     ) -> tuple[int, Any]:
         """Checks a whole file. Gives its number of records, and the document around them, which `around` checks."""
         records, document = 0, None

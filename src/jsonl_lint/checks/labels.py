@@ -6,21 +6,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from jsonl_lint.checks.suite import Purpose, Suite
 from jsonl_lint.core.digests import digests
+from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.quality import QUALITY
 from jsonl_lint.core.findings import Finding, Fix, Place
-from jsonl_lint.core.views import View
+from jsonl_lint.core.suite import Scoring, Suite
 from jsonl_lint.core.wording import counted, quote
 
-CHECKS = Suite()
+CHECKS = Suite("examples")
 
 
 class Labels(NamedTuple):
     """One field's labels in one batch."""
 
     field: str
-    is_answer: bool
     first: Place
     numbers: Sequence[int]
     counts: Counter[str]
@@ -28,12 +27,11 @@ class Labels(NamedTuple):
     """Each record's label, as its position in `counts`."""
 
 
-def labels(view: View[Purpose]) -> list[Labels] | None:
+def labels(examples: Examples[Scoring]) -> list[Labels] | None:
     longest = QUALITY.labels.max_length
     notes = []
-    for field, values, _ in view.slots:
-        is_answer = field.role == "reference" and view.context.has_labels
-        if not (is_answer or field.role == "category") or not (column := values.only(str)):
+    for part in examples.with_role("category", "label", *["reference"] * examples.context.has_labels):
+        if not (column := part.column.only(str)):
             continue
         counts = Counter(column.values)
         if max(map(len, counts)) > longest:
@@ -42,7 +40,7 @@ def labels(view: View[Purpose]) -> list[Labels] | None:
         # A label inside a list has no one path, and is not a class.
         if column and not any(isinstance(step, int) for step in column.place(0).path):
             codes = array("I", map({label: code for code, label in enumerate(counts)}.__getitem__, column.values))
-            notes.append(Labels(field.name, is_answer, column.place(0), column.numbers(), counts, codes))
+            notes.append(Labels(part.name, column.place(0), column.numbers(), counts, codes))
     return notes or None
 
 
@@ -63,7 +61,7 @@ def _plain(label: str) -> str:
 
 
 @CHECKS.across(labels)
-def label_variant(batches: Iterable[list[Labels]], purpose: Purpose) -> Iterator[Finding]:
+def label_variant(batches: Iterable[list[Labels]], scoring: Scoring) -> Iterator[Finding]:
     for field, totals in _totals(batches).items():
         usual: dict[str, str] = {}
         rarer = {
@@ -82,22 +80,22 @@ def label_variant(batches: Iterable[list[Labels]], purpose: Purpose) -> Iterator
                     yield Finding(note.first._replace(record=number), message, hint, Fix("unsafe", "replace", main))
 
 
-def answer_labels(view: View[Purpose]) -> tuple[str, "array[int]", tuple[str, int]] | None:
+def answer_labels(examples: Examples[Scoring]) -> tuple[str, "array[int]", tuple[str, int]] | None:
     """The digests of a batch's labels, and its commonest label."""
     texts = (
-        [text for column in view.texts("reference") for text in map(str.strip, column.values) if text]
-        if view.context.has_labels
+        [text for column in examples.texts("reference") for text in map(str.strip, column.values) if text]
+        if examples.context.has_labels
         else []
     )
     if not texts:
         return None
     commonest = Counter(texts).most_common(1)[0][0]
     values = digests(map(str.encode, texts))
-    return view.batch.file, values, (commonest[:300], values[texts.index(commonest)])
+    return examples.file, values, (commonest[:300], values[texts.index(commonest)])
 
 
 @CHECKS.across(answer_labels, rules=("label-imbalance", "free-text-labels"))
-def label_spread(batches: Iterable[tuple[str, "array[int]", tuple[str, int]]], purpose: Purpose) -> Iterator[Finding]:
+def label_spread(batches: Iterable[tuple[str, "array[int]", tuple[str, int]]], scoring: Scoring) -> Iterator[Finding]:
     limits = QUALITY
     counts: Counter[int] = Counter()
     names: dict[int, str] = {}

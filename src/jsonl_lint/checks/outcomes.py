@@ -1,14 +1,14 @@
-"""From one chunk to its diagnostics and edits. Nothing here keeps state, so it can run in a worker."""
+"""From one chunk to its diagnostics and edits. Nothing here keeps state."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any, NamedTuple
 
-from jsonl_lint.checks.suite import Check
+from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.findings import Diagnostic, Edit, Finding, Location, Place, Related
-from jsonl_lint.core.records import DOCUMENT, Batch, Chunk
+from jsonl_lint.core.reader import Reader
+from jsonl_lint.core.records import DOCUMENT, Chunk
 from jsonl_lint.core.rulebook import RULES
-from jsonl_lint.core.shapes import Shape
+from jsonl_lint.core.suite import Check
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import visible
 
@@ -17,19 +17,28 @@ class Checker(NamedTuple):
     """Checks, and what they need to know."""
 
     checks: tuple[Check, ...]
-    shape: Shape
-    context: Any
-    view_type: type[View[Any]] = View
+    reader: Reader
+    scoring: Any
 
-    def view(self, batch: Batch) -> View[Any]:
-        return self.view_type(batch, self.shape, self.context)
+    def examples(self, view: View[Any]) -> Examples[Any]:
+        examples = self.reader.examples(view)
+        examples.context = self.scoring
+        return examples
 
-    def findings(self, view: View[Any]) -> list[Finding]:
-        return [found for check in self.checks if not check.gather for found in named_by(check, check.run(view))]
+    def findings(self, batch: View[Any] | Examples[Any]) -> list[Finding]:
+        checks = (check for check in self._checks_of(batch) if not check.gather)
+        return [found for check in checks for found in named_by(check, check.run(batch))]
 
-    def notes(self, view: View[Any]) -> dict[str, Any]:
-        notes = {check.name: check.gather(view) for check in self.checks if check.gather}
+    def notes(self, batch: View[Any] | Examples[Any]) -> dict[str, Any]:
+        notes = {check.name: check.gather(batch) for check in self._checks_of(batch) if check.gather}
         return {name: note for name, note in notes.items() if note is not None}
+
+    def context_of(self, check: Check) -> Any:
+        return self.reader.context if check.subject == "records" else self.scoring
+
+    def _checks_of(self, batch: View[Any] | Examples[Any]) -> Iterator[Check]:
+        subject = "records" if isinstance(batch, View) else "examples"
+        return (check for check in self.checks if check.subject == subject)
 
 
 def named_by(check: Check, findings: Iterable[Finding]) -> Iterator[Finding]:
@@ -112,6 +121,11 @@ def diagnostic_of(finding: Finding, location: Location, fixable: bool, related_l
 def check_chunk(policy: Policy, inner: Checker, around: Checker, chunk: Chunk) -> tuple[Outcome, int, Any]:
     batch, is_document = chunk.parse(), chunk.numbers.start == DOCUMENT
     checker = around if is_document else inner
-    view = checker.view(batch)
-    outcome = policy.outcome(chunk, chain(batch.faults, checker.findings(view)), checker.notes(view))
+    view = checker.reader.view(batch)
+    findings, notes = [*batch.faults, *checker.findings(view)], checker.notes(view)
+    if any(check.subject == "examples" for check in checker.checks):
+        examples = checker.examples(view)
+        findings += checker.findings(examples)
+        notes |= checker.notes(examples)
+    outcome = policy.outcome(chunk, findings, notes)
     return (outcome, 0, batch.values[0]) if is_document else (outcome, len(batch.values), None)

@@ -2,16 +2,17 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, count, repeat
+from itertools import compress, count
 from typing import NamedTuple
 
-from jsonl_lint.checks.suite import Purpose, Suite
 from jsonl_lint.core.digests import digest, digests, in_order, repeated
+from jsonl_lint.core.examples import PROMPT_ROLES, Examples
 from jsonl_lint.core.facts.quality import QUALITY
 from jsonl_lint.core.findings import Finding, Fix, Place
-from jsonl_lint.core.views import View
+from jsonl_lint.core.suite import Scoring, Suite
+from jsonl_lint.files.json.output import canonical
 
-CHECKS = Suite()
+CHECKS = Suite("examples")
 
 _DIGEST = (1 << 64) - 1
 _NO_ANSWER = digest(b"")
@@ -26,34 +27,43 @@ class Asked(NamedTuple):
     remainders: "array[int]"
 
 
-def questions_and_answers(view: View[Purpose]) -> Asked:
-    numbers, questions = view.questions()
-    if blank := {number for column in view.texts("prompt") for number in column.blank.numbers()}:
-        kept = [
-            row
-            for row, number in enumerate(numbers)
-            if number not in blank or questions[row].decode(errors="ignore").strip()
-        ]
-        numbers, questions = [numbers[row] for row in kept], [questions[row] for row in kept]
-    others = (digests(_aligned(numbers, *texts)) for texts in (view.answers(), view.remainders()))
-    asked = digests(questions)
-    return Asked(view.batch.file, numbers, asked, in_order(asked), *others)
+def questions_and_answers(examples: Examples[Scoring]) -> Asked:
+    numbers, columns = (
+        examples.numbers,
+        [_questions(examples), examples.fingerprints("reference"), _remainders(examples)],
+    )
+    if not all(columns[0]) or any(column.blank for column in examples.texts(*PROMPT_ROLES)):
+        asks = [bool(question.decode(errors="ignore").strip()) for question in columns[0]]
+        numbers, columns = list(compress(numbers, asks)), [list(compress(column, asks)) for column in columns]
+    asked, answers, remainders = map(digests, columns)
+    return Asked(examples.file, numbers, asked, in_order(asked), answers, remainders)
 
 
-def _aligned(wanted: Sequence[int], numbers: Sequence[int], texts: list[bytes]) -> Iterable[bytes]:
-    return texts if numbers == wanted else map(dict(zip(numbers, texts, strict=True)).get, wanted, repeat(b""))
+def _questions(examples: Examples[Scoring]) -> list[bytes]:
+    return examples.fingerprints(*PROMPT_ROLES, "media")
+
+
+def _remainders(examples: Examples[Scoring]) -> list[bytes]:
+    """Equal when records that ask and answer alike have the same other content too, their ids aside."""
+    roles = {part.role for part in examples.parts} - {*PROMPT_ROLES, "media", "reference", "responses", "id"}
+    rest = examples.fingerprints(*roles)
+    if not examples.notes.names:
+        return rest
+    return [
+        text + canonical(notes) if notes else text for text, notes in zip(rest, examples.notes_by_record(), strict=True)
+    ]
 
 
 @CHECKS.across(questions_and_answers, rules=("duplicate-prompt", "conflicting-references"))
-def repeated_prompts(batches: Iterable[Asked], purpose: Purpose) -> Iterator[Finding]:
+def repeated_prompts(batches: Iterable[Asked], scoring: Scoring) -> Iterator[Finding]:
     files = list(dict.fromkeys(batch.file for batch in batches))
     # A repeated placeholder is one cause, and placeholder-text names it.
     unfilled = set(digests(map(str.encode, QUALITY.placeholder_text.values)))
     for file in files:
-        yield from _repeats_in(file, batches, unfilled, purpose)
+        yield from _repeats_in(file, batches, unfilled, scoring)
 
 
-def _repeats_in(file: str, batches: Iterable[Asked], unfilled: set[int], purpose: Purpose) -> Iterator[Finding]:
+def _repeats_in(file: str, batches: Iterable[Asked], unfilled: set[int], scoring: Scoring) -> Iterator[Finding]:
     def own() -> Iterator[Asked]:
         return (batch for batch in batches if batch.file == file)
 
@@ -76,20 +86,20 @@ def _repeats_in(file: str, batches: Iterable[Asked], unfilled: set[int], purpose
                 hint = "Delete one: a repeated prompt counts twice in the score."
                 fix = Fix("unsafe", "drop-record") if twin & _DIGEST == packed & _DIGEST else None
                 yield Finding(Place(file, number), message, hint, fix, Place(file, twin >> 128))
-            elif not (purpose.reference_needed_by and _NO_ANSWER in (answer, its_answer)):
+            elif not (scoring.reference_needed_by and _NO_ANSWER in (answer, its_answer)):
                 message, hint = "this prompt has another reference on", "Keep the record whose answer is right."
                 related = Place(file, earliest)
                 yield Finding(Place(file, number), message, hint, related=related, rule="conflicting-references")
 
 
-def prompt_texts(view: View[Purpose]) -> list[tuple[Place, int, str]]:
+def prompt_texts(examples: Examples[Scoring]) -> list[tuple[Place, int, str]]:
     length = QUALITY.near_duplicate.compared_characters
-    numbers, questions = view.questions()
+    numbers, questions = examples.numbers, _questions(examples)
     texts = (" ".join(question.replace(b"\xff", b" ").decode().casefold().split()) for question in questions)
     return [
         # The end of a long prompt is compared too: many start with the same instructions.
         (
-            Place(view.batch.file, number),
+            Place(examples.file, number),
             digest(question),
             text if len(text) <= length else text[: length // 2] + text[-length // 2 :],
         )
@@ -99,7 +109,7 @@ def prompt_texts(view: View[Purpose]) -> list[tuple[Place, int, str]]:
 
 
 @CHECKS.across(prompt_texts)
-def near_duplicate(batches: Iterable[list[tuple[Place, int, str]]], purpose: Purpose) -> Iterator[Finding]:
+def near_duplicate(batches: Iterable[list[tuple[Place, int, str]]], scoring: Scoring) -> Iterator[Finding]:
     from bisect import bisect_left, bisect_right
 
     from rapidfuzz import fuzz, process

@@ -14,7 +14,7 @@ from typing import IO, Any, TypeVar
 
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import Unreadable
-from jsonl_lint.core.records import Chunk, Source
+from jsonl_lint.core.records import Chunk, RecordFile
 from jsonl_lint.files.json.file import JsonFile
 
 T = TypeVar("T")
@@ -37,11 +37,11 @@ _PROGRAM = (
     "sys.path[:] = pickle.load(sys.stdin.buffer);"
     # pyarrow imports numpy wherever it is installed, and nothing here needs it.
     "sys.modules['numpy'] = None;"
-    f"import {__name__} as workers; workers.serve()"
+    f"import {__name__} as runner; runner.serve()"
 )
 
 
-def worker_count(source: Source) -> int:
+def worker_count(source: RecordFile) -> int:
     """0 when the work is better done in this process."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     is_python = os.path.basename(sys.executable or "").lower().startswith(("python", "pypy"))  # noqa: PTH119
@@ -51,8 +51,24 @@ def worker_count(source: Source) -> int:
     return min(cores, _MOST_WORKERS) if is_divisible and is_worthwhile and is_python else 0
 
 
-def shared(source: Source, task: Callable[[Chunk], T], count: int) -> Iterator[tuple[int, T]]:
-    """Each chunk's size and result. `source` and `task` are pickled."""
+def map_chunks(task: Callable[[Chunk], T], source: RecordFile, chunks: Iterator[Chunk]) -> Iterator[tuple[int, T]]:
+    """Each chunk's size and result."""
+    if (count := worker_count(source)) and (work := _pickled((source, task))):
+        return _shared(source, work, count)
+    return ((chunk.size, task(chunk)) for chunk in chunks)
+
+
+def _pickled(work: object) -> bytes | None:
+    """None for work that holds something of this process alone, such as an open file."""
+    import pickle
+
+    try:
+        return pickle.dumps(work, pickle.HIGHEST_PROTOCOL)
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return None
+
+
+def _shared(source: RecordFile, work: bytes, count: int) -> Iterator[tuple[int, Any]]:
     import pickle
     import subprocess
 
@@ -76,7 +92,7 @@ def shared(source: Source, task: Callable[[Chunk], T], count: int) -> Iterator[t
                 assert worker.stdin and worker.stdout
                 _widen(worker.stdout)
                 with worker.stdin:
-                    worker.stdin.writelines(map(pickle.dumps, (sys.path, (source, task, index, count))))
+                    worker.stdin.writelines((pickle.dumps(sys.path), pickle.dumps((index, count)), work))
             for worker in cycle(workers):
                 assert worker.stdout
                 if (message := pickle.load(worker.stdout)) is None:
@@ -108,7 +124,8 @@ def serve() -> None:
         sys.stdout.buffer.flush()
 
     gc.set_threshold(_COLLECTION_THRESHOLD)
-    source, task, index, count = pickle.load(sys.stdin.buffer)
+    index, count = pickle.load(sys.stdin.buffer)
+    source, task = pickle.load(sys.stdin.buffer)
     try:
         for chunk in islice(source.chunks(), index, None, count):
             send((chunk.size, task(chunk)))

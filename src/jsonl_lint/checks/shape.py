@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from typing import Any
 
-from jsonl_lint.checks.suite import Purpose, Suite
 from jsonl_lint.core.findings import Finding, Fix, Place
 from jsonl_lint.core.records import UNREADABLE
 from jsonl_lint.core.shapes import NUMBERS, TYPE_NAMES, Field
+from jsonl_lint.core.suite import Scoring, Suite
 from jsonl_lint.core.views import Objects, View
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.layouts.names import answer_key
 
-CHECKS = Suite()
+CHECKS = Suite("records")
 
 _WANTED: dict[type, str] = {int: "a whole number"}
 
 
 @CHECKS.each_batch
-def not_an_object(view: View[Purpose]) -> Iterator[Finding]:
+def not_an_object(view: View[Scoring]) -> Iterator[Finding]:
     if len(view.records) == len(view.batch.values):
         return
     for place, value in view.batch.column().where(lambda value: type(value) is not dict and value is not UNREADABLE):
@@ -28,7 +28,7 @@ def not_an_object(view: View[Purpose]) -> Iterator[Finding]:
 
 
 @CHECKS.each_batch
-def missing_key(view: View[Purpose]) -> Iterator[Finding]:
+def missing_key(view: View[Scoring]) -> Iterator[Finding]:
     for objects in view.objects:
         for key, field in objects.shape.fields.items():
             if field.required:
@@ -37,7 +37,7 @@ def missing_key(view: View[Purpose]) -> Iterator[Finding]:
 
 
 @CHECKS.each_batch
-def misspelled_key(view: View[Purpose]) -> Iterator[Finding]:
+def misspelled_key(view: View[Scoring]) -> Iterator[Finding]:
     for objects in view.objects:
         for written, (meant, rows) in objects.misspelled.items():
             field = objects.shape.fields[meant]
@@ -55,7 +55,7 @@ def misspelled_key(view: View[Purpose]) -> Iterator[Finding]:
 
 
 @CHECKS.each_batch
-def unknown_key(view: View[Purpose]) -> Iterator[Finding]:
+def unknown_key(view: View[Scoring]) -> Iterator[Finding]:
     for objects in view.objects:
         if objects.shape.others:
             continue
@@ -67,9 +67,9 @@ def unknown_key(view: View[Purpose]) -> Iterator[Finding]:
             yield Finding(owners.place(0).key(key), f"unknown key {quote(key)}", hint, group=group)
 
 
-def _may_stand_for(key: str, objects: Objects, purpose: Purpose) -> str | None:
+def _may_stand_for(key: str, objects: Objects, scoring: Scoring) -> str | None:
     """A key that the same records lack and need. The unknown one may hold its value."""
-    is_answer = purpose.reference_needed_by or answer_key([key]) or key.lower().startswith("ref")
+    is_answer = scoring.reference_needed_by or answer_key([key]) or key.lower().startswith("ref")
     for name, field in objects.shape.fields.items():
         needed = field.required or (is_answer and field.role.startswith("reference"))
         if needed and any(key in item for item in objects.lacking(name).values):
@@ -78,7 +78,7 @@ def _may_stand_for(key: str, objects: Objects, purpose: Purpose) -> str | None:
 
 
 @CHECKS.each_batch
-def wrong_type(view: View[Purpose]) -> Iterator[Finding]:
+def wrong_type(view: View[Scoring]) -> Iterator[Finding]:
     for field, column, misspelled in view.slots:
         if misspelled or not field.types or column.types <= field.types:
             continue
@@ -91,11 +91,11 @@ def wrong_type(view: View[Purpose]) -> Iterator[Finding]:
             yield Finding(place, f"{_subject(place)} is {_found(value, field)}, not {_wanted(field)}", hint, fix)
 
 
-def _type_fix(field: Field, value: Any, purpose: Purpose) -> Fix | None:
+def _type_fix(field: Field, value: Any, scoring: Scoring) -> Fix | None:
     if type(value) in NUMBERS and str in field.types and int not in field.types:
         return Fix("safe", "quote")
     needed = field.role in ("responses", "output", "section") or (
-        field.role.startswith("reference") and purpose.reference_needed_by
+        field.role.startswith("reference") and scoring.reference_needed_by
     )
     return Fix("safe", "remove") if value is None and not field.required and not needed else None
 

@@ -114,7 +114,6 @@ def convert(
 
     with running(show_private) as run:
         reading = reading_options(context)
-        reading["drop"] = drop
         with progress_bar() as progress:
             conversion = jsonl_lint.convert(
                 readable(source),

@@ -4,23 +4,21 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import accumulate, chain
-from typing import NamedTuple, Unpack
+from itertools import accumulate
+from typing import Any, NamedTuple, Unpack
 
-from jsonl_lint.bedrock.jobs import Job
 from jsonl_lint.checks.engine import Progress
-from jsonl_lint.commands.opening import open_origin
 from jsonl_lint.commands.pipeline import Pipeline
-from jsonl_lint.commands.plan import Plan
-from jsonl_lint.commands.route import Parcel, no_refusals
+from jsonl_lint.commands.readers import open_source
+from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.digests import digest
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.masking import mask_text
 from jsonl_lint.core.settings import ReadingOptions, Settings, SourceOptions
-from jsonl_lint.core.views import View
+from jsonl_lint.core.writer import Consumer
 from jsonl_lint.files.storage import Readable, plain_errors
-from jsonl_lint.mera.questions import QuestionReader
 
 _MAX_DISTINCT = 100_000
 _MAX_LABELS = 50
@@ -65,23 +63,17 @@ class _Counts(NamedTuple):
     templates: Counter[str]
 
 
-class _Counter(NamedTuple):
-    job: Job
-    readers: dict[str, QuestionReader]
-
-    def tally(self, parcel: Parcel) -> _Counts:
-        view = View(parcel.batch, self.job.shape, None)
-
-        def texts(role: str) -> Iterable[str]:
-            return chain.from_iterable(column.values for column in view.texts(role))
-
-        reader = self.readers.get(parcel.batch.file)
-        examples = parcel.examples() if reader else []
+class _Counter(Consumer[_Counts]):
+    def take(self, examples: Examples[Any]) -> _Counts:
+        answers = examples.values("reference")
+        if len(examples.prompts) > len(examples):
+            answers = [text for column in examples.texts("reference") for text in column.values]
+        firsts = (str(next(iter(given), "") if type(given) is list else given).strip() for given in answers if given)
         return _Counts(
-            Counter(filter(None, map(reader.category_of, examples)) if reader else texts("category")),
-            Counter(_shortened(text) for text in map(str.strip, texts("reference")) if text),
-            Counter(len(text) for column in view.texts("prompt") for text in column.encoded),
-            Counter(example.template for example in examples),
+            Counter(filter(None, examples.categories)),
+            Counter(map(_shortened, filter(None, firsts))),
+            Counter(examples.prompts.sizes),
+            Counter(examples.templates),
         )
 
 
@@ -100,18 +92,13 @@ def stats(
 ) -> Stats:
     """Describes any source that `convert` reads. For a MERA folder, that is its test."""
     settings = Settings(frozenset(["other-format"]), source=SourceOptions.of(**reading))
-    plan = Plan(settings, "stats", skip_invalid=True, answers="first", progress=progress)
+    request = Request(settings, renders=False, skip_invalid=True)
     totals, capped = _Counts(Counter(), Counter(), Counter(), Counter()), False
     with plain_errors("keep a temporary file"):
-        origin = open_origin(path, plan)
-        pipeline = Pipeline(origin, plan, no_refusals)
-        readers = {
-            part.source.name: part.reading.reader
-            for part in origin.parts
-            if part.reading and isinstance(part.reading.reader, QuestionReader)
-        }
+        source = open_source(path, request)
+        pipeline = Pipeline(source, request, _Counter(), progress)
         answered = 0
-        for counts in pipeline.run(_Counter(pipeline.job, readers).tally):
+        for counts in pipeline.run():
             answered += counts.answers.total()
             totals.lengths.update(counts.lengths)
             capped |= not _add(totals.categories, counts.categories)
@@ -119,14 +106,14 @@ def stats(
             _add(totals.templates, counts.templates)
     if pipeline.blocked:
         first = next(found for found in pipeline.report if found.severity == "error")
-        raise JobError(f"{first.file}: {first.message}", first.hint)
-    listed = origin.dataset.prompts.texts if origin.dataset and origin.dataset.prompts else ()
+        raise JobError(f"{first.file}: {first.message}", first.hint, private=pipeline.is_private)
+    prompts = source.reader.context.prompts if source.format == "mera" else None
     commonest, count = next(iter(totals.answers.most_common(1)), (None, 0))
     are_labels = len(totals.answers) <= min(_MAX_LABELS, answered / 2)
     return Stats(
-        origin.name,
-        pipeline.records - pipeline.rejected,
-        pipeline.rejected,
+        source.name,
+        pipeline.passed,
+        pipeline.records - pipeline.passed,
         _named(totals.categories),
         _named(totals.answers) if are_labels else {},
         answered,
@@ -136,7 +123,7 @@ def stats(
         _median(totals.lengths),
         max(totals.lengths, default=0),
         _buckets(totals.lengths),
-        _prompt_use(listed, totals.templates),
+        _prompt_use(prompts.texts if prompts else (), totals.templates) if source.format == "mera" else [],
         [f"Only the first {_MAX_DISTINCT:,} categories are counted."] if capped else [],
         pipeline.is_private,
     )

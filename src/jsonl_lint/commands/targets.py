@@ -43,9 +43,9 @@ class RecordsFile(NamedTuple):
     def inspect(self, settings: Settings, policy: Policy, progress: Progress | None, drafts: Drafts) -> Inspection:
         if self.is_jsonl and not any(settings.source):
             return inspect_bedrock(drafts.get(self.name, self.stored), settings, policy, progress)
-        from jsonl_lint.commands.pipeline import rehearse
+        from jsonl_lint.commands.as_converted import inspect_as_converted
 
-        return rehearse(self.stored, settings, progress)
+        return inspect_as_converted(self.stored, settings, progress)
 
 
 class MeraFolder(NamedTuple):
@@ -75,7 +75,8 @@ def file_target(stored: Stored) -> Target:
         return RecordsFile(stored)
 
     from jsonl_lint.layouts.sources import is_table
-    from jsonl_lint.mera.folder import BUILT_METADATA, RAW_FILES, SHOTS, TEST, Folder, is_question_file, wraps_records
+    from jsonl_lint.mera.folder import BUILT_METADATA, RAW_FILES, SHOTS, TEST, Folder
+    from jsonl_lint.mera.recognition import is_question_file, wraps_records
 
     if stored.path and stored.path.name in (*RAW_FILES, BUILT_METADATA):
         return MeraFolder(stored.path.parent)

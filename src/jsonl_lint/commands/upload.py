@@ -232,7 +232,7 @@ def _supported(stored: Stored, settings: Settings, job: Job, sample: list[Record
         only = frozenset(["missing-reference"])
         trial = settings._replace(rules=only, job=job.kind, metrics=tuple(needy))
         unsupported.update(needy if inspect_bedrock(stored, trial, Policy(only), None).report.errors else ())
-    if job.habits.output and not all(map(_has_citations, sample)):
+    if job.usual.output and not all(map(_has_citations, sample)):
         unsupported.update(job.facts.citation_metrics)
     return tuple(name for name in offered if name not in unsupported) or tuple(offered)
 

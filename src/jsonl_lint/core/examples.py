@@ -1,94 +1,196 @@
-"""The neutral form in which a record passes from any source to any destination."""
+"""Examples: what a batch of records asks and answers, whatever its format. Readers make them, and writers take them."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from functools import partial
-from itertools import compress, repeat
-from operator import itemgetter
-from typing import Any, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import chain, repeat
+from operator import attrgetter
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from jsonl_lint.core.findings import Finding
+from jsonl_lint.core.records import SEPARATOR, Column, Record
+
+Context_co = TypeVar("Context_co", covariant=True)
 
 PLAIN_INPUT = "question"
 PLAIN_TEMPLATE = "{question}"
 
-
-class AnswerList(list[str]):
-    """References that the source gave as a list, which stay one even when there is a single answer."""
-
-
-class Example(NamedTuple):
-    number: int
-    """Of the record that it came from."""
-    template: str
-    inputs: dict[str, Any]
-    references: list[str]
-    category: str | None
-    fields: dict[str, Any]
-    """Whatever else the record held."""
-    outputs: Any = None
-    """A MERA question's answer as it was written, for a destination that can hold any."""
-
-    def prompt(self) -> str:
-        return self.template.format_map(self.inputs)
+PROMPT_ROLES = ("instruction", "context", "question", "option")
+TEXT_ROLES = (
+    *PROMPT_ROLES,
+    *("reference", "category", "label"),
+    *("response", "identifier", "retrieved", "reference-context"),
+    *("prose", "section"),
+)
+"""The roles of what a model or a person reads. The others are media, id, domain, responses and other."""
 
 
-from_tuple: Callable[[tuple[Any, ...]], Example] = partial(tuple.__new__, Example)
-"""Takes all seven values. It costs a third of a call to Example, which counts in a loop over every record."""
+class Part(NamedTuple):
+    """One piece of the examples. A record may have no value in it, or several, and a value may be a list of texts."""
+
+    role: str
+    name: str
+    """For a piece of the prompt, its placeholder. For a response, its model. Otherwise, its key."""
+    column: Column[Any]
+    origin: str = ""
+    """How the summary of a conversion names the field that it came from."""
 
 
-class FlatExamples(NamedTuple):
-    """Examples as columns, each with a finished prompt and at most one reference."""
+class Notes(NamedTuple):
+    """The fields that have no role. They stay in the source's own objects until a writer asks for them."""
 
-    numbers: Sequence[int]
-    prompts: list[str]
-    references: list[str | None]
-    categories: list[str | None]
-    fields: Sequence[dict[str, Any]]
-    originals: Sequence[Example] = ()
-    """What they were flattened from. A source that is flat itself has none, which spares an object a record."""
+    holders: Column[Record]
+    names: frozenset[str]
 
-    @staticmethod
-    def of(examples: Sequence[Example], choose: Callable[[list[str]], str]) -> "FlatExamples":
-        """`choose` makes one reference of an example's."""
-        numbers, templates, inputs, references, categories, fields = (
-            list(map(itemgetter(part), examples)) for part in range(6)
-        )
-        prompts = list(map(str.format_map, templates, inputs))
-        chosen = [choose(given) if given else None for given in references]
-        return FlatExamples(numbers, prompts, chosen, categories, fields, examples)
+    def only(self, names: Iterable[str]) -> "Notes":
+        return Notes(self.holders, self.names.intersection(names))
 
-    def examples(self) -> list[Example]:
-        if self.originals:
-            return list(self.originals)
-        inputs = [{PLAIN_INPUT: prompt} for prompt in self.prompts]
-        answers = as_lists(self.references)
-        parts = self.numbers, repeat(PLAIN_TEMPLATE), inputs, answers, self.categories, self.fields, repeat(None)
-        return list(map(from_tuple, zip(*parts, strict=False)))
+    def counts(self) -> Counter[str]:
+        """How many records have each."""
+        counts = Counter(chain.from_iterable(self.holders.values if self.names else ()))
+        return Counter({name: count for name, count in counts.items() if name in self.names})
 
-    def without(self, numbers: Collection[int | None]) -> "FlatExamples":
-        kept = [number not in numbers for number in self.numbers]
-        return FlatExamples._make(list[Any](compress(column, kept)) for column in self)
-
-
-def as_lists(references: list[str | None]) -> list[list[str]]:
-    return [[] if reference is None else [reference] for reference in references]
+    def column(self) -> Column[Record]:
+        holders, names = self.holders, self.names
+        if not names:
+            return holders.take(())
+        return holders.derive([{key: item[key] for key in item if key in names} for item in holders.values])
 
 
 class Tally:
     """What happened to the records on their way, for the summary."""
 
     def __init__(self) -> None:
-        self.mapping: Counter[tuple[str, str]] = Counter()
-        """Source field and destination field."""
+        self.mapping: dict[tuple[str, str], None] = {}
+        """Each source field with what it became, in order."""
         self.changes: Counter[str] = Counter()
-        self.reading: Counter[tuple[str, str]] = Counter()
-        """What the reader of a table changed, as in `Batch.changes`."""
-        self.fixed: Counter[str] = Counter()
-        self.findings: list[Finding] = []
-        """What the reader has to say about the batch, at places in the source."""
+        """For each change, the number of records."""
+        self.dropped: Counter[str] = Counter()
+        self.kept: set[str] = set()
+
+    def map(self, pairs: Iterable[tuple[str, str]]) -> None:
+        self.mapping.update(dict.fromkeys(pairs))
 
     def absorb(self, other: "Tally") -> None:
-        self.mapping += other.mapping
+        self.mapping |= other.mapping
         self.changes += other.changes
-        self.reading += other.reading
+        self.dropped += other.dropped
+        self.kept |= other.kept
+
+
+class Examples(Generic[Context_co]):
+    """Held as columns, which are scanned whole. Each value knows its place in the source."""
+
+    context: Context_co
+    """What the examples are checked for, such as a Bedrock job. It is set before any rule sees them."""
+
+    def __init__(
+        self,
+        batch: Batch,
+        records: Column[Record],
+        parts: list[Part],
+        notes: Notes,
+        *,
+        templates: list[str] | None = None,
+        inputs: Column[Record] | None = None,
+        unanswered: Callable[[], Column[str]] | None = None,
+    ) -> None:
+        self.batch = batch
+        self.file = batch.file
+        self.records = records
+        """As the source has them. A writer of the same format passes them on."""
+        self.numbers = records.numbers()
+        self.parts = parts
+        self.notes = notes
+        self.templates = templates
+        """Each record's. With None, the question is the whole prompt."""
+        self.inputs = inputs
+        """What fills each record's template."""
+        self._unanswered = unanswered
+        self.faults: list[Finding] = []
+        """What the reader or the writer found wrong. An error takes its record out."""
+        self.tally = Tally()
+        self._texts: dict[Column[Any], list[Column[str]]] = {}
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def with_role(self, *roles: str) -> list[Part]:
+        return [part for part in self.parts if part.role in roles]
+
+    def texts(self, *roles: str) -> list[Column[str]]:
+        """The columns of text with one of these roles, or with any of `TEXT_ROLES`."""
+        return [texts for part in self.with_role(*roles or TEXT_ROLES) for texts in self.texts_of(part)]
+
+    def texts_of(self, part: Part) -> list[Column[str]]:
+        # A column caches its encoded form, so every rule must get the same one.
+        if (column := part.column) not in self._texts:
+            self._texts[column] = list(filter(None, (column.only(str), column.only(list).items().only(str))))
+        return self._texts[column]
+
+    def texts_by_record(self, *roles: str) -> defaultdict[int, list[str]]:
+        """Trimmed, and without the blank ones."""
+        found = defaultdict(list)
+        for column in self.texts(*roles):
+            for number, text in zip(column.numbers(), column.trimmed, strict=True):
+                if text:
+                    found[number].append(text)
+        return found
+
+    def values(self, *roles: str) -> list[Any]:
+        """Each record's value in the first part with one of these roles that has one, or None."""
+        columns = [part.column.aligned(self.numbers) for part in self.with_role(*roles)]
+        if len(columns) == 1:
+            return columns[0]
+        rows = zip(*columns, strict=True) if columns else repeat((), len(self))
+        return [next((value for value in row if value is not None), None) for row in rows]
+
+    def lacking(self, *roles: str) -> Column[Record]:
+        """The records that have no value with one of these roles."""
+        return self.records.keep(value is None for value in self.values(*roles))
+
+    def unanswered(self) -> Column[str]:
+        """Where each absent reference belongs, with the advice on how to add it."""
+        if self._unanswered:
+            return self._unanswered()
+        lacking = self.lacking("reference")
+        return lacking.derive(["Write the right answer."] * len(lacking))
+
+    @property
+    def categories(self) -> list[str | None]:
+        return self.values("category", "domain")
+
+    @cached_property
+    def prompts(self) -> Column[str]:
+        """What the model is sent. A template can be filled only in a record that has passed its checks."""
+        if self.templates is None or self.inputs is None:
+            return Column.join(self.texts("question"))
+        return self.inputs.derive(list(map(str.format_map, self.templates, self.inputs.values)))
+
+    def fingerprints(self, *roles: str) -> list[bytes]:
+        """For each record, bytes that are equal when the values with these roles are. Empty when it has none."""
+        columns = [self._encoded(part.column) for part in sorted(self.with_role(*roles), key=attrgetter("name"))]
+        if len(columns) == 1:
+            return columns[0]
+        rows = zip(*columns, strict=True) if columns else repeat((), len(self))
+        return list(map(SEPARATOR.join, map(filter, repeat(None), rows)))
+
+    def _encoded(self, column: Column[Any]) -> list[bytes]:
+        if column.types != {str}:
+            column = column.derive(["" if value is None else str(value) for value in column.values])
+        if (numbers := column.numbers()) == self.numbers:
+            return column.encoded
+        joined = defaultdict(list)
+        for number, text in zip(numbers, column.encoded, strict=True):
+            joined[number].append(text)
+        return [SEPARATOR.join(joined.get(number, ())) for number in self.numbers]
+
+    def carry(self, names: Iterable[str]) -> None:
+        """Drops every other note, and counts it."""
+        kept = self.notes.only(names)
+        self.tally.dropped += self.notes._replace(names=self.notes.names - kept.names).counts()
+        self.tally.kept |= kept.names
+        self.notes = kept
+
+    def notes_by_record(self) -> list[Record]:
+        return [notes or {} for notes in self.notes.column().aligned(self.numbers)]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import chain, compress, count, repeat
 from operator import itemgetter
-from typing import Any, Final, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Final, Generic, NamedTuple, Protocol, TypeVar, cast
 
 from jsonl_lint.core.findings import Edit, Finding, Group, Location, Place
 
@@ -71,6 +71,13 @@ class Column(Generic[T]):
     def derive(self, values: list[U]) -> "Column[U]":
         """Other values at the same places."""
         return Column(values, self.place, self.numbers)
+
+    def aligned(self, numbers: Sequence[int]) -> list[T | None]:
+        """The first value of each of these records, or None."""
+        own = self.numbers()
+        if own == numbers or (len(own) == len(numbers) and list(own) == list(numbers)):
+            return cast(list[T | None], self.values)
+        return list(map(dict(zip(reversed(own), reversed(self.values), strict=True)).get, numbers))
 
     def group(self, key: str = "") -> Group:
         return Group(key, len(self), lambda: map(self.place, range(len(self))))
@@ -187,24 +194,22 @@ class Batch(NamedTuple):
         return Column(list(self.values), lambda row: Place(self.file, self.numbers[row]), lambda: self.numbers)
 
     def keys(self) -> set[str]:
-        """Of records that are all objects, as for the next two methods."""
+        """Of records that are all objects, as for the next method."""
         return set().union(*self.values)
 
     def field(self, key: str) -> list[Any]:
         """None where it is absent."""
         return list(map(dict.get, self.values, repeat(key)))
 
-    def reduced_to(self, keys: Collection[str]) -> Sequence[Record]:
-        if not keys:
-            # Nothing changes these in place, so one empty dict can serve all.
-            return [{}] * len(self.values)
-        return [{key: record[key] for key in record if key in keys} for record in self.values]
+    def keep(self, flags: Iterable[object]) -> "Batch":
+        kept = list(flags)
+        numbers = list(compress(self.numbers, kept))
+        wanted = set(numbers)
+        faults = [fault for fault in self.faults if fault.place.record in wanted]
+        return Batch(self.file, numbers, list(compress(self.values, kept)), faults, self.changes)
 
     def without(self, numbers: Collection[int | None]) -> "Batch":
-        if not numbers:
-            return self
-        kept = [number not in numbers for number in self.numbers]
-        return Batch(self.file, list(compress(self.numbers, kept)), list(compress(self.values, kept)))
+        return self.keep(number not in numbers for number in self.numbers) if numbers else self
 
 
 class Chunk(Protocol):
@@ -231,7 +236,7 @@ class Chunk(Protocol):
     def can_fix(self, finding: Finding) -> bool: ...
 
 
-class Source(Protocol):
+class RecordFile(Protocol):
     """A file of records. It is read a second time when a file-wide finding needs its place."""
 
     @property
@@ -249,3 +254,7 @@ class Source(Protocol):
 
     def chunks(self) -> Iterator[Chunk]:
         """May raise `Unreadable`."""
+
+
+def as_object(value: Any) -> Record:
+    return value if type(value) is dict else {}

@@ -21,6 +21,11 @@ class ReadingOptions(TypedDict, total=False):
     sheet: str | None
     encoding: str | None
     hidden_rows: str | None
+    drop: Names
+    records: str | None
+    columns: Names
+    answer_numbers: str | None
+    where: Names
 
 
 class SourceOptions(NamedTuple):

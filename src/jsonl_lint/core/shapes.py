@@ -45,6 +45,7 @@ class Shape:
     def __init__(self, fields: dict[str, Field], others: Field | None = None) -> None:
         self.fields = fields
         self.others = others
+        self.describes_others = others is not None and bool(others.types or others.role)
 
 
 class FieldFacts(Facts):

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from string import Formatter
+from string import Formatter, ascii_lowercase
 from typing import NamedTuple
 
 from jsonl_lint.core.facts.mera import MERA
@@ -12,6 +12,7 @@ from jsonl_lint.core.wording import quote
 _PLAIN_NAME = re.compile(r"(?!\d+\Z)\w+(?:[ -]\w+)*")
 _BRACES = re.compile(r"\{\{|\}\}|\{[^{}]*\}|\{[^{}\s]{0,30}|\}")
 
+_LABELLED_OPTION = re.compile(r"(?<![\w{])([^\W\d_]|\d{1,2})\s?[.):\]—–-]\**\s*\{(option_[a-z])\}")
 BRACES_HINT = "Write a placeholder as {name}, and a literal brace as {{ or }}."
 
 
@@ -45,3 +46,18 @@ def _problem(braces: str) -> str:
     if not braces.endswith("}"):
         return f"{quote(braces)} opens a placeholder that is not closed"
     return "" if _PLAIN_NAME.fullmatch(braces[1:-1]) else f"{quote(braces)} is not a placeholder with a plain name"
+
+
+def option_input(position: int) -> str:
+    return f"option_{ascii_lowercase[position]}"
+
+
+@lru_cache(maxsize=1024)
+def is_option(name: str) -> bool:
+    return re.fullmatch("option_[a-z]", name) is not None
+
+
+@lru_cache(maxsize=2048)
+def option_labels(template: str) -> dict[str, str]:
+    """The label that stands before each option's placeholder: `Б. {option_b}` gives {"option_b": "Б"}."""
+    return {name: label for label, name in _LABELLED_OPTION.findall(template)}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from jsonl_lint.core.findings import Place, Unreadable
-from jsonl_lint.core.records import DOCUMENT, Chunk, Record, Source
+from jsonl_lint.core.records import DOCUMENT, Chunk, Record, RecordFile
 
 SAMPLE_RECORDS = 1000
 _SAMPLE_BYTES = 8 << 20
@@ -12,7 +12,7 @@ _SAMPLE_BYTES = 8 << 20
 class Opened:
     """A source whose first records have been read, to see what it holds."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: RecordFile) -> None:
         self.source = source
         self.sample: list[Record] = []
         self.first: Place | None = None
@@ -32,6 +32,9 @@ class Opened:
                     break
         except Unreadable as failure:
             self._failure = failure
+
+    def __reduce__(self) -> tuple[type["Opened"], tuple[RecordFile]]:
+        return Opened, (self.source,)
 
     def chunks(self) -> Iterator[Chunk]:
         """The chunks already read are not read again, the first time."""

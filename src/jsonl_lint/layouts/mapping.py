@@ -2,32 +2,24 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache
-from itertools import compress, repeat
+from itertools import compress, islice, repeat
 from operator import itemgetter
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from jiter import LosslessFloat
 
-from jsonl_lint.bedrock.records import CATEGORY, PROMPT, REFERENCE, RESPONSES
-from jsonl_lint.core.examples import (
-    PLAIN_INPUT,
-    PLAIN_TEMPLATE,
-    AnswerList,
-    Example,
-    FlatExamples,
-    Tally,
-    as_lists,
-    from_tuple,
-)
+from jsonl_lint.core.examples import PLAIN_INPUT, PLAIN_TEMPLATE, Examples, Notes, Part
+from jsonl_lint.core.facts.bedrock import CATEGORY, PROMPT, REFERENCE, RESPONSES
 from jsonl_lint.core.facts.layouts import LAYOUTS
-from jsonl_lint.core.findings import Finding, KeyPath, Place
-from jsonl_lint.core.records import Batch, Record
+from jsonl_lint.core.findings import KeyPath
+from jsonl_lint.core.reader import ANY_OBJECT
+from jsonl_lint.core.records import Batch, Column, Record
 from jsonl_lint.core.shapes import TYPE_NAMES
-from jsonl_lint.core.wording import folded, listing, quote, shell_words
-from jsonl_lint.files.json.values import parse_exactly
+from jsonl_lint.core.templates import is_option
+from jsonl_lint.core.views import View
+from jsonl_lint.core.wording import folded, quote, shell_words
 from jsonl_lint.layouts.extraction import Extraction, Unfit, as_text, dotted
 from jsonl_lint.layouts.names import OPTION_NAMES, answer_key, find_key, is_option_like
 
@@ -58,8 +50,6 @@ class Mapping(NamedTuple):
     """The prompt names its options A, B and so on, so that an answer should too."""
     counts_in_text: bool = False
     """An answer such as "0" is a position in the list of options."""
-    own_responses: int = 0
-    """How many the records usually hold already. Those of `responses` come after them."""
 
     def routes(self) -> Iterator[tuple[KeyPath, str]]:
         """Each path, and the Bedrock key that it goes into."""
@@ -72,49 +62,64 @@ class Mapping(NamedTuple):
         """The fields that are carried over whole. The rest of a field that a path leads into is not."""
         return {path[0] for path, _ in self.routes() if len(path) == 1 or path[0] == self.choices}
 
-    def source_path(self, path: KeyPath) -> KeyPath:
-        if path[:1] == (RESPONSES,) and self.responses:
-            added = int(path[1]) - self.own_responses if len(path) > 1 else 0
-            return path if added < 0 else self.responses[min(added, len(self.responses) - 1)][1]
-        return next((source for source, key in self.routes() if path[:1] == (key,)), path)
-
-    def keeps_text(self, path: KeyPath) -> bool:
-        """Whether positions in that Bedrock text are positions in the source's too."""
-        return path[:1] != (PROMPT,) or not (self.template or self.options)
-
-    def extras(self, record: Record) -> Record:
-        responses = [{"response": "", "modelIdentifier": model} for model, _ in self.responses]
-        written = written_responses(record)
-        return record | {RESPONSES: written + responses} if type(written) is list and written + responses else record
-
-    def examples(self, batch: Batch, tally: Tally) -> list[Example] | FlatExamples:
-        tally.mapping.update((dotted(path), key) for path, key in self.routes())
-        found = Extraction(batch)
+    def examples(self, view: View[Any]) -> Examples[Any]:
+        records = view.records
+        found = Extraction(Batch(view.batch.file, records.numbers(), records.values))
         self._refuse_losses(found)
         inputs = {name: found.inputs(path, required=bool(self.template)) for name, path in self.inputs.items()}
         options = {} if self.template else self._options(found)
-        fields = self._other_fields(found)
+        answers: list[Any] = found.at(self.reference)
         # Options may be named by a number or a label, and so their answers need a closer look even as text.
-        answers = (
-            found.each(self._references, found.at(self.reference), found.at((self.choices,) if self.choices else ()))
-            if self.choices or not found.is_text(self.reference)
-            else None
+        if self.choices or not found.is_text(self.reference):
+            answers = found.each(self._references, answers, found.at((self.choices,) if self.choices else ()))
+        categories, responses = found.texts(self.category), [found.texts(path) for _, path in self.responses]
+        if found.faults:
+            rest = self.examples(View(view.batch.without(found.faults), ANY_OBJECT, None))
+            rest.faults += found.faults.values()
+            return rest
+
+        def part(role: str, name: str, path: KeyPath, values: Sequence[Any]) -> Part:
+            column = Column(list(values), lambda row: records.place(row).at(*path), records.numbers)
+            origin = self.choices if role == "option" and self.choices else dotted(path)
+            return Part(role, name, column.only(str, list), origin)
+
+        paths = dict(self.options)
+        parts = [
+            *(
+                part("option" if is_option(name) else "question", name, self.inputs[name], texts)
+                for name, texts in inputs.items()
+            ),
+            *(part("option", OPTION_NAMES[letter], paths[letter], texts) for letter, texts in options.items()),
+            part("reference", REFERENCE, self.reference, answers),
+            part("category", CATEGORY, self.category, categories),
+            *(
+                part("response", model, path, [text or "" for text in texts])
+                for (model, path), texts in zip(self.responses, responses, strict=True)
+            ),
+        ]
+        templates = filling = None
+        if self.template or options:
+            wording = _listing(inputs[PLAIN_INPUT], options) if options else _filling(str(self.template), inputs)
+            filling = parts[0].column.derive(list(wording[1]))
+            templates = list(islice(wording[0], len(records)))
+        examples: Examples[Any] = Examples(view.batch,
+            records,
+            parts,
+            Notes(records, frozenset(found.keys - self.used())),
+            templates=templates,
+            inputs=filling,
+            unanswered=lambda: (
+                part(
+                    "",
+                    "",
+                    self.reference,
+                    [None if answer else "Write the right answer." if answer != "" else None for answer in answers],
+                ).column
+            ),
         )
-        if answers and self.choices and (lettered := sum(map(_became_a_letter, found.at(self.reference), answers))):
-            tally.changes["an answer's number became the letter of its option"] += lettered
-        categories = found.texts(self.category)
-        tally.findings += found.faults.values()
-        if answers is None and not (self.template or options):
-            flat = FlatExamples(batch.numbers, inputs[PLAIN_INPUT], found.at(self.reference), categories, fields)
-            return flat.without(found.faults) if found.faults else flat
-        parts = (
-            *(_listing(inputs[PLAIN_INPUT], options) if options else _filling(self.template or PLAIN_TEMPLATE, inputs)),
-            answers or as_lists(found.at(self.reference)),
-        )
-        rows = zip(batch.numbers, *parts, categories, fields, repeat(None), strict=False)
-        examples = [from_tuple(row) for row in rows if row[0] not in found.faults]
-        if options:
-            tally.findings += self._stray_letters(batch.file, examples)
+        if self.choices:
+            lettered = sum(map(_became_a_letter, found.at(self.reference), answers))
+            examples.tally.changes["an answer's number became the letter of its option"] += lettered
         return examples
 
     def _refuse_losses(self, found: Extraction) -> None:
@@ -164,27 +169,7 @@ class Mapping(NamedTuple):
             options = tuple((letter, path) for letter, path in options if path[-1] in present)
         return {letter: found.texts(path) for letter, path in options}
 
-    def _other_fields(self, found: Extraction) -> Sequence[Record]:
-        others = found.keys - self.used()
-        fields = found.batch.reduced_to(others)
-        if not (self.responses or RESPONSES in others):
-            return fields
-        columns = (found.texts(path) for _, path in self.responses)
-        return [merged or {} for merged in found.each(self._with_responses, fields, *columns)]
-
-    def _with_responses(self, fields: Record, *texts: str | None) -> Record:
-        written = written_responses(fields)
-        if not texts:
-            return fields | {RESPONSES: written} if RESPONSES in fields else fields
-        if type(written) is not list:
-            message = f'"{RESPONSES}" is not a list, so no response can be added'
-            raise Unfit("wrong-type", (RESPONSES,), message, "Correct it, or delete it.")
-        added = zip(self.responses, texts, strict=True)
-        return fields | {
-            RESPONSES: written + [{"response": text or "", "modelIdentifier": model} for (model, _), text in added]
-        }
-
-    def _references(self, value: Any, choices: Any) -> list[str]:
+    def _references(self, value: Any, choices: Any) -> str | list[str] | None:
         answers = value if type(value) is list else [value]
         choices = choices if self.shows_letters else None
         if type(choices) is dict and type(labels := choices.get(_LABELS)) is list:
@@ -206,23 +191,11 @@ class Mapping(NamedTuple):
                 )
             answers = [ascii_uppercase[answer] if type(answer) is int else answer for answer in answers]
         texts = [text for answer in answers if (text := as_text(self.reference, answer)) is not None]
-        return AnswerList(texts) if type(value) is list else texts
-
-    def _stray_letters(self, file: str, examples: list[Example]) -> Iterator[Finding]:
-        for number, _, inputs, references, _, _, _ in examples:
-            for answer in references:
-                if OPTION_NAMES.get(answer) in inputs or len(inputs) == 1 or answer in inputs.values():
-                    continue
-                offered = [letter for letter, name in OPTION_NAMES.items() if name in inputs]
-                if answer.strip() and not set(re.split(r"\s*[,;]\s*", answer.strip().upper())) <= set(offered):
-                    is_foreign = len(answer) == 1 and answer.isalpha() and not answer.isascii()
-                    message = f"{quote(answer)} {'is not a Latin letter, and ' if is_foreign else ''}names no option"
-                    hint = f"Answer {listing(offered, 'or')}."
-                    yield Finding(Place(file, number, self.reference), message, hint, rule="answer-not-an-option")
+        return (texts or None) if type(value) is list else next(iter(texts), None)
 
 
-def _became_a_letter(written: Any, answers: list[str] | None) -> bool:
-    return bool(answers and answers[0] in OPTION_NAMES and type(written) is not list and written != answers[0])
+def _became_a_letter(written: Any, answer: Any) -> bool:
+    return type(answer) is str and answer in OPTION_NAMES and written != answer
 
 
 def _filling(template: str, inputs: dict[str, list[str]]) -> tuple[Iterable[str], Iterable[Record]]:
@@ -251,12 +224,3 @@ def _listing(questions: list[str], options: dict[str, list[str | None]]) -> tupl
 def listed_options(choices: Any) -> Any:
     """The list itself, or as in ARC, the one beside the list of labels."""
     return choices.get(OPTION_TEXTS, choices) if type(choices) is dict else choices
-
-
-def written_responses(record: Record) -> Any:
-    """A table's cell holds them as JSON."""
-    written = record.get(RESPONSES, [])
-    if type(written) is str:
-        with suppress(ValueError):
-            return parse_exactly(written.encode())
-    return written

@@ -1,17 +1,15 @@
 """Works out a source's mapping, from --map and --template or else from a known layout. It never guesses."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import PurePath
 from string import ascii_uppercase
 
-from jsonl_lint.bedrock.records import CATEGORY, KEYS, PROMPT, REFERENCE
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import PLAIN_INPUT
-from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES
+from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES, CATEGORY, FLAT_KEYS, PROMPT, REFERENCE
 from jsonl_lint.core.facts.layouts import LAYOUTS
 from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.settings import SourceOptions
@@ -19,7 +17,7 @@ from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.core.templates import BRACES_HINT, parse_template
 from jsonl_lint.core.wording import folded, listing, quote, shell_words
 from jsonl_lint.layouts.extraction import dotted
-from jsonl_lint.layouts.mapping import OPTION_TEXTS, Mapping, listed_options, written_responses
+from jsonl_lint.layouts.mapping import OPTION_TEXTS, Mapping, listed_options
 from jsonl_lint.layouts.names import OPTION_NAMES, answer_key, find_key, matching_layouts
 from jsonl_lint.layouts.sample import Sample
 
@@ -77,9 +75,11 @@ class Matcher:
 
     @staticmethod
     def _target(target: str) -> str:
-        if key := target if target.startswith(_INPUT) else find_key(KEYS, [target]):
+        if key := target if target.startswith(_INPUT) else find_key(FLAT_KEYS, [target]):
             return key
-        raise JobError(f"--map cannot fill {quote(target)}", f"Its targets are {listing([*KEYS, _INPUT + 'NAME'])}.")
+        raise JobError(
+            f"--map cannot fill {quote(target)}", f"Its targets are {listing([*FLAT_KEYS, _INPUT + 'NAME'])}."
+        )
 
     def mapping(self) -> Mapping:
         if not self.given:
@@ -101,7 +101,6 @@ class Matcher:
             known=frozenset((*self.fields, *self.keep)),
             counts_in_text=bool(choices) and self.sample.counts_in_text(reference, options[0][1][:-1]),
             wants_options=bool(options) or PROMPT not in self.given,
-            own_responses=self._own_responses(),
         )
         if self.options.template:
             return self._with_template(mapping, self.options.template)
@@ -135,11 +134,6 @@ class Matcher:
             wants_options=lists_options,
             unnamed=tuple(item for item in mapping.options if item[1] not in inputs.values()) if lists_options else (),
         )
-
-    def _own_responses(self) -> int:
-        lists = map(written_responses, self.sample.records if self.options.responses else ())
-        lengths = Counter(len(written) for written in lists if type(written) is list)
-        return max(lengths, key=lengths.__getitem__, default=0)
 
     def _prompt_and_reference(self, free: list[str]) -> tuple[KeyPath, KeyPath]:
         named = _own_key(free, PROMPT) or find_key(free, LAYOUTS.plain.prompt)

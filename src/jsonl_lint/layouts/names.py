@@ -1,11 +1,14 @@
 """Recognises the record layouts of other evaluation tools."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from string import ascii_uppercase
 from typing import NamedTuple
 
 from jsonl_lint.core.facts.layouts import LAYOUTS
+from jsonl_lint.core.records import Record
 from jsonl_lint.core.wording import folded
 
 OPTION_NAMES = {letter: f"option_{letter.lower()}" for letter in ascii_uppercase}
@@ -43,3 +46,13 @@ def answer_key(keys: Iterable[str]) -> str | None:
 
 def is_option_like(key: str) -> bool:
     return re.fullmatch(LAYOUTS.option_like, folded(key)) is not None
+
+
+def common_keys(sample: Sequence[Record]) -> list[str]:
+    """The keys that more than half of the records have."""
+    counts = Counter(chain.from_iterable(sample))
+    return [key for key, count in counts.items() if 2 * count > len(sample)]
+
+
+def are_mera_keys(keys: Collection[str]) -> bool:
+    return "instruction" in keys and "inputs" in keys and "prompt" not in keys

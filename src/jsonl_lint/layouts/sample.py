@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from string import ascii_uppercase
 from typing import Any
 
-from jsonl_lint.bedrock.records import PROMPT, REFERENCE
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.bedrock import PROMPT, REFERENCE
 from jsonl_lint.core.facts.layouts import LAYOUTS
 from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.records import Batch, Record
@@ -15,7 +15,6 @@ from jsonl_lint.layouts.extraction import Extraction, dotted
 from jsonl_lint.layouts.names import OPTION_NAMES, find_key, is_option_like
 
 _SECOND_OPTION = r"(?<!\w)[BbБб][.)]"
-_NO_NAME = r"(?s).{40,}|.*\?|[\d.,]+"
 
 
 class Sample:
@@ -131,8 +130,8 @@ class Sample:
                 if type(value) is list and value and all(type(item) is dict and "role" not in item for item in value):
                     hint = 'Rename that key to "data", or save the array alone.'
                     return JobError(f"the records of {self.file} seem to be wrapped, under {quote(key)}", hint)
-        is_headless = not is_ambiguous and any(re.fullmatch(_NO_NAME, name) for name in self.fields)
-        lead = "If those are a record, add a header row above it. Otherwise say" if is_headless else "Say"
+        is_headless = not is_ambiguous and all(re.fullmatch("Column [A-Z]+", name) for name in self.fields)
+        lead = "Name them with --columns, or add a header row. Otherwise say" if is_headless else "Say"
         problem = f"the layout of {self.file} is {'ambiguous' if is_ambiguous else 'not known'}"
         return self._refusal(problem, f"{lead} which is which, for example: {options}")
 

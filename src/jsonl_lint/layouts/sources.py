@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import Unreadable
-from jsonl_lint.core.records import Chunk, Source
+from jsonl_lint.core.records import Chunk, RecordFile
 from jsonl_lint.core.settings import SourceOptions
 from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.storage import Stored
 
+_FOR_ANY_LAYOUT = ("map", "template", "drop", "answer_numbers", "where")
 _DELIMITED = (".csv", ".tsv")
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
@@ -28,10 +29,10 @@ def is_table(name: str) -> bool:
 def options_for(name: str) -> set[str]:
     """The reading options that suit a file which is not meant for Bedrock as it is."""
     if _suffix(name) in _WORKBOOKS:
-        return {"map", "template", "sheet", "hidden_rows"}
+        return {*_FOR_ANY_LAYOUT, "sheet", "hidden_rows", "columns"}
     if _suffix(name) in _DELIMITED:
-        return {"map", "template", "encoding"}
-    return {"map", "template"} if is_table(name) or name.lower().endswith((".json", ".gz")) else set()
+        return {*_FOR_ANY_LAYOUT, "encoding", "columns"}
+    return {*_FOR_ANY_LAYOUT, "records"} if is_table(name) or name.lower().endswith((".json", ".gz")) else set()
 
 
 class _Refused(NamedTuple):
@@ -46,7 +47,7 @@ class _Refused(NamedTuple):
         raise self.failure
 
 
-def open_records(stored: Stored, options: SourceOptions) -> Source:
+def open_records(stored: Stored, options: SourceOptions) -> RecordFile:
     from jsonl_lint.layouts.matching import header_score
 
     suffix, score = _suffix(stored.name), partial(header_score, options)

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.mera import Readme
 from jsonl_lint.core.findings import Place
+from jsonl_lint.core.records import as_object
 from jsonl_lint.core.shapes import Field, Shape
 from jsonl_lint.files.json.output import indented
-from jsonl_lint.mera.folder import Prompts, as_object
+from jsonl_lint.mera.folder import Prompts
 from jsonl_lint.mera.scaffold import is_unfilled
 from jsonl_lint.mera.terms import Terms
 
@@ -31,6 +33,8 @@ class Dataset(NamedTuple):
     has_labels: bool = False
     reference_needed_by: str | None = None
     min_questions: int = 0
+    no_prompts: JobError | None = None
+    """To raise if a question refers to a list of templates."""
 
     def media_file(self, file: str, written: str) -> Path | str:
         """The file that a question names, or what is wrong with the name."""

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from jsonl_lint.core.records import Record
-from jsonl_lint.mera.folder import as_object
+from jsonl_lint.core.records import Record, as_object
 from jsonl_lint.mera.terms import is_leaf
 
 

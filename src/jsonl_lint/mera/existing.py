@@ -8,12 +8,11 @@ from pathlib import Path
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Unreadable
-from jsonl_lint.core.records import DOCUMENT, Record
+from jsonl_lint.core.records import DOCUMENT, Record, as_object
 from jsonl_lint.core.wording import counted, listing
-from jsonl_lint.files.staging import real_path
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.mera.dataset import example_inputs
-from jsonl_lint.mera.folder import SHOTS, TEST, Folder, as_object, listed_prompts, question_file
+from jsonl_lint.mera.folder import SHOTS, TEST, Folder, domain_name, listed_prompts, question_file
 from jsonl_lint.mera.questions import identities
 
 _NAMED_IDS = 5
@@ -61,7 +60,7 @@ class Existing:
                 )
                 if whole and (faults or len(records) < len(batch.values) or not complete):
                     cause = faults[0].message if faults else "they are not MERA questions"
-                    raise JobError(f"the shots in {path} cannot be kept: {cause}", hint)
+                    raise JobError(f"the shots in {path} cannot be kept: {cause}", hint, private=True)
                 if is_document and records and not complete:
                     raise JobError(f"{path} is not a MERA question file", "Move it away, or choose another folder.")
                 if not is_document:
@@ -107,9 +106,7 @@ class Existing:
         """The identities of the questions in the files of this name, when the folder is one domain of several."""
         if self._dataset.path == self.folder.path:
             return set()
-        others = (
-            domain.folder for domain in self._dataset.domains() if domain.name != real_path(self.folder.path).name
-        )
+        others = (domain.folder for domain in self._dataset.domains() if domain.name != domain_name(self.folder.path))
         batches = (questions for folder in others for questions in self._read(folder / name))
         return set(identities(question.get("inputs") for questions in batches for question in questions))
 

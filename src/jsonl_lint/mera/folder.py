@@ -1,15 +1,14 @@
 """Finds the files of a MERA folder, and reads its metadata."""
 
-import re
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Place, Unreadable
-from jsonl_lint.core.records import DOCUMENT, UNREADABLE, Record
+from jsonl_lint.core.records import DOCUMENT, UNREADABLE, as_object
 from jsonl_lint.files.json.document import array_start
 from jsonl_lint.files.json.file import DocumentFile, LinesFile
 from jsonl_lint.files.json.values import MARK
@@ -88,6 +87,11 @@ class Folder:
         )
 
 
+def domain_name(folder: Path) -> str:
+    """As the dataset lists it, so a link is known by its own name."""
+    return os.path.basename(os.path.abspath(folder))  # noqa: PTH100, PTH119 (Path.resolve would follow the link)
+
+
 def question_file(stored: Stored) -> DocumentFile | LinesFile:
     """The 2023 benchmark has bare records, with no document around them."""
     document = DocumentFile(stored, RECORDS_KEY)
@@ -96,21 +100,6 @@ def question_file(stored: Stored) -> DocumentFile | LinesFile:
         b'"inputs"' in first_line and array_start(first_line, RECORDS_KEY) is None
     )
     return LinesFile(stored) if is_bare else document
-
-
-def is_question_file(file: LinesFile) -> bool:
-    """Whatever its name, unless that says JSONL."""
-    if file.name.lower().endswith(BEDROCK.extension):
-        return False
-    if (start := array_start(file.head, RECORDS_KEY)) is None:
-        return Path(file.name).name in (TEST, SHOTS) and b'"prompt"' not in file.head
-    return wraps_records(file) and (Path(file.name).name in (TEST, SHOTS) or b'"inputs"' in file.head[start:])
-
-
-def wraps_records(file: LinesFile) -> bool:
-    """Whether the file is one document with its records under "data", in whatever layout."""
-    start = None if file.name.lower().endswith(BEDROCK.extension) else array_start(file.head, RECORDS_KEY)
-    return start is not None and b'"prompt"' not in file.head[:start] and not re.search(rb"\}\s*\n\{", file.head)
 
 
 def read_document(stored: Stored) -> Document:
@@ -145,7 +134,3 @@ def prompts_file(path: Path) -> tuple[Prompts, DocumentFile]:
 
 def _is_template_list(value: Any) -> TypeGuard[list[str]]:
     return type(value) is list and set(map(type, value)) == {str}
-
-
-def as_object(value: Any) -> Record:
-    return value if type(value) is dict else {}

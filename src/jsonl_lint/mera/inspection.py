@@ -4,24 +4,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from jsonl_lint.bedrock.inspection import QUALITY_SUITES
-from jsonl_lint.bedrock.jobs import task_has
-from jsonl_lint.checks import characters, content, encoding, shape
+from jsonl_lint.checks import presence, shape
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Checker, Policy
-from jsonl_lint.checks.suite import chosen
+from jsonl_lint.checks.quality import QUALITY_SUITES, TEXT_SUITES
 from jsonl_lint.core.facts.mera import MERA, MERA_SHAPES
 from jsonl_lint.core.findings import Finding, Place
-from jsonl_lint.core.records import DOCUMENT, Record
+from jsonl_lint.core.reader import Reader
+from jsonl_lint.core.records import DOCUMENT, Record, as_object
 from jsonl_lint.core.report import Checked
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.shapes import Shape
+from jsonl_lint.core.suite import chosen, task_scoring
+from jsonl_lint.core.templates import is_option
 from jsonl_lint.core.wording import listing
 from jsonl_lint.files.git import tracked_by_git
 from jsonl_lint.files.head import Opened
 from jsonl_lint.files.json.chunk import JsonChunk
 from jsonl_lint.files.json.file import DocumentFile
 from jsonl_lint.mera.dataset import Dataset, Documentation, Split, least, readme_shape
+from jsonl_lint.mera.examples import QuestionReader
 from jsonl_lint.mera.folder import (
     BUILT_METADATA,
     RAW_FILES,
@@ -29,13 +31,10 @@ from jsonl_lint.mera.folder import (
     SHOTS,
     TEST,
     Folder,
-    as_object,
     listed_prompts,
     question_file,
 )
-from jsonl_lint.mera.questions import options_of
 from jsonl_lint.mera.rules import (
-    answers,
     descriptions,
     documents,
     envelope,
@@ -48,7 +47,6 @@ from jsonl_lint.mera.rules import (
     usage,
 )
 from jsonl_lint.mera.terms import read_terms, templates_folder
-from jsonl_lint.mera.view import QuestionView
 
 QUESTION_SUITES = (
     shape.CHECKS,
@@ -56,11 +54,9 @@ QUESTION_SUITES = (
     usage.CHECKS,
     numbering.CHECKS,
     leaks.CHECKS,
-    answers.CHECKS,
     fields.CHECKS,
-    *QUALITY_SUITES,
 )
-_DOCUMENT_SUITES = (shape.CHECKS, documents.CHECKS, characters.CHECKS, encoding.CHECKS, content.CHECKS)
+_DOCUMENT_SUITES = (shape.CHECKS, documents.CHECKS, *TEXT_SUITES)
 
 
 def question_splits(folder: Folder, lone: Path | None = None) -> dict[str, Split]:
@@ -115,9 +111,11 @@ class FolderInspection:
         first = Opened(question_file(self.folder.open(Path(next(iter(self.splits))))))
         self.holds_templates = any(type(question.get("instruction")) is str for question in first.sample)
         dataset = self._dataset(first.sample)
-        questions = Checker(chosen(QUESTION_SUITES, rules), MERA_SHAPES["question"], dataset, QuestionView)
-        around = Checker(chosen((shape.CHECKS, envelope.CHECKS), rules), MERA_SHAPES["question-file"], dataset)
-
+        # An unfilled template is no prompt yet, so it cannot be an empty one.
+        checks = chosen((*QUESTION_SUITES, presence.CHECKS, *QUALITY_SUITES), rules - {"empty-prompt"})
+        questions = Checker(checks, QuestionReader(MERA_SHAPES["question"], dataset), dataset)
+        checks = chosen((shape.CHECKS, envelope.CHECKS), rules)
+        around = Checker(checks, Reader(MERA_SHAPES["question-file"], dataset), dataset)
         for name, split in self.splits.items():
             opened = first if name == first.source.name else Opened(question_file(self.folder.open(Path(name))))
             self.sizes[name], document = inspection.check(opened.source, opened.chunks(), questions, around)
@@ -137,9 +135,9 @@ class FolderInspection:
         inspection.add(inspection.conclusions(questions))
 
     def _dataset(self, sample: Sequence[Record]) -> Dataset:
-        task = self.settings.task
+        scoring = task_scoring(self.settings.task)
         choosing = sum(
-            bool(options_of(as_object(item.get("inputs")))) and len(str(item.get("outputs"))) == 1 for item in sample
+            any(map(is_option, as_object(item.get("inputs")))) and len(str(item.get("outputs"))) == 1 for item in sample
         )
         return Dataset(
             listed_prompts(self.documents[0]) if self.documents else None,
@@ -147,8 +145,8 @@ class FolderInspection:
             self.splits,
             self.metadata,
             Place(self.documents[0].source.name, DOCUMENT) if self.documents else None,
-            has_labels=task_has(task, "labels") or 2 * choosing > len(sample),
-            reference_needed_by=f"the {task} task" if task_has(task, "needs_reference") else None,
+            has_labels=scoring.has_labels or 2 * choosing > len(sample),
+            reference_needed_by=scoring.reference_needed_by,
             min_questions=least(self.settings.min_questions, MERA.min_questions),
         )
 
@@ -199,7 +197,9 @@ class FolderInspection:
         source = DocumentFile(self.folder.open(path))
         opened = Opened(source)
         text = b"".join(chunk.data for chunk in opened.head if isinstance(chunk, JsonChunk))
-        self.inspection.check(source, opened.chunks(), Checker(checks, expected, context._replace(text=text)))
+        self.inspection.check(
+            source, opened.chunks(), Checker(checks, Reader(expected, context._replace(text=text)), context)
+        )
         self.inspection.report.files.append(Checked(source.name, 0))
 
     def _question_file_faults(self) -> Iterator[Finding]:

@@ -1,105 +1,61 @@
-"""Settles which records become shots, and which must then stay out of the test."""
+"""Shots: chosen from a source's own records, or taken from another source."""
 
 import heapq
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterable
 from itertools import chain, islice, zip_longest
-from typing import NamedTuple
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
 
-from jsonl_lint.commands.opening import open_origin
-from jsonl_lint.commands.origins import Origin
-from jsonl_lint.commands.pipeline import Pipeline
-from jsonl_lint.commands.plan import Plan
-from jsonl_lint.commands.route import Parcel
-from jsonl_lint.core.digests import digests, in_order, repeated
+from jsonl_lint.core.conversion import Request
+from jsonl_lint.core.digests import in_order, repeated
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.examples import PLAIN_INPUT, PLAIN_TEMPLATE, Example
-from jsonl_lint.core.rulebook import RULES
+from jsonl_lint.core.examples import PLAIN_INPUT, Examples
+from jsonl_lint.core.reader import Source
 from jsonl_lint.core.settings import NO_SOURCE_OPTIONS
 from jsonl_lint.core.wording import counted
-from jsonl_lint.mera.existing import Existing
+from jsonl_lint.core.writer import Read, Taken
+from jsonl_lint.mera.drafts import Drafter, Drafts
+from jsonl_lint.mera.fitting import Templates
 from jsonl_lint.mera.folder import SHOTS, TEST
 from jsonl_lint.mera.questions import identities
-from jsonl_lint.mera.spreading import Templates
+from jsonl_lint.mera.reader import dataset_of
 
 
-class ShotsPlan(NamedTuple):
-    other: Pipeline | None
-    """The run over the source that --shots-from names."""
-    taken: list[Example]
-    """From that source."""
-    moved: set[int]
-    """The identities of the main source's records that become shots."""
-    barred: set[int]
-    """And of those that are shown elsewhere, and so must not be in the test."""
+class _ShotDrafter(Drafter):
+    def __init__(self, source: Source, request: Request, templates: Templates) -> None:
+        super().__init__(source, request, templates)
+        self.splits = dataset.splits if (dataset := dataset_of(source)) else {}
+
+    def take(self, examples: Examples[Any]) -> Drafts:
+        """The identities are those of every record that would repeat these. A lone input is a question by any name."""
+        drafts = super().take(examples)
+        asked = [*(examples.inputs.values if examples.inputs else ()), *map(itemgetter("inputs"), drafts.questions())]
+        lone = ({PLAIN_INPUT: text} for inputs in asked if len(inputs) == 1 for text in inputs.values())
+        return drafts._replace(identities=identities([*asked, *lone]))
 
 
-def plan_shots(origin: Origin, plan: Plan, templates: Templates, existing: Existing) -> ShotsPlan:
-    barred = existing.example | existing.in_other_domains(SHOTS)
-    if plan.shots:
-        moved = _choose(_trial_run(origin, plan, templates), plan.shots, existing.in_other_domains(TEST))
-        return ShotsPlan(None, [], moved, barred)
-    if not (path := plan.shots_from):
-        return ShotsPlan(None, [], set(), barred)
-    plan = replace(plan, subset="shots", renders=not origin.is_hub_file)
+def read_shots(path: Path, request: Request, templates: Templates, read: Read, verbatim: bool) -> Taken[Drafts]:
+    request = request._replace(to="mera", subset="shots", renders=not verbatim, sample=None)
     if path.is_dir() or path.name in (TEST, SHOTS):
-        plan = replace(plan, settings=plan.settings._replace(source=NO_SOURCE_OPTIONS))
-    source = open_origin(path, plan)
-    templates = templates.reading(source)
-    other, read = _read(source, plan, templates)
-    if source.dataset and not origin.is_hub_file and not templates.texts:
-        taken = [shot._replace(template=PLAIN_TEMPLATE, inputs={PLAIN_INPUT: shot.prompt()}) for shot in read]
-    else:
-        taken = templates.fitted(read)
-    if not existing.in_other_domains(TEST).isdisjoint(identities(shot.inputs for shot in taken)):
-        raise JobError(f"a shot in {path} repeats a test question of another domain", "Take it out.")
-    return ShotsPlan(other, taken, set(), barred | _ways_to_ask([*read, *taken]))
+        request = request._replace(settings=request.settings._replace(source=NO_SOURCE_OPTIONS))
+    drafters: list[_ShotDrafter] = []
+
+    def drafter(source: Source) -> _ShotDrafter:
+        drafters.append(_ShotDrafter(source, request, templates))
+        return drafters[0]
+
+    taken = read(path, request, drafter)
+    for file, split in drafters[0].splits.items():
+        if split.is_test and taken.access.get(file) == "private":
+            message = f"{file} is a private test, and shots are published with their answers"
+            raise JobError(message, f'Take them from its {SHOTS}, or change its "access".')
+    return taken
 
 
-def _read(source: Origin, plan: Plan, templates: Templates) -> tuple[Pipeline, list[Example]]:
-    pipeline = Pipeline(source, plan, templates.refusals)
-    shots = [example for examples in pipeline.run(Parcel.examples) for example in examples]
-    for file, access in pipeline.access_of.items():
-        if access == "private" and source.dataset and source.dataset.splits[file].is_test:
-            raise JobError(
-                f"{file} is a private test, and shots are published with their answers",
-                f'Take them from its {SHOTS}, or change its "access".',
-            )
-    return pipeline, shots
-
-
-def _ways_to_ask(shots: list[Example]) -> set[int]:
-    """The identities of the records that would repeat these. A lone input is a question under any name."""
-    lone = ({PLAIN_INPUT: text} for shot in shots if len(shot.inputs) == 1 for text in shot.inputs.values())
-    return set(identities([*(shot.inputs for shot in shots), *lone]))
-
-
-class Candidates(NamedTuple):
-    questions: "array[int]"
-    categories: "array[int]"
-    unanswered: bytes
-
-
-def _trial_run(origin: Origin, plan: Plan, templates: Templates) -> Iterator[Candidates]:
-    """The valid records. Errors are left for the real run to report."""
-    errors = frozenset(rule for rule in plan.settings.rules if RULES[rule].severity == "error")
-    quiet = replace(plan, settings=plan.settings._replace(rules=errors))
-    return Pipeline(origin, quiet, templates.refusals).run(partial(_candidates, templates))
-
-
-def _candidates(templates: Templates, parcel: Parcel) -> Candidates:
-    examples = templates.fitted(parcel.examples())
-    return Candidates(
-        identities(example.inputs for example in examples),
-        digests((example.category or "").encode() for example in examples),
-        bytes(not any(example.references) for example in examples),
-    )
-
-
-def _choose(batches: Iterable[Candidates], count: int, unwanted: set[int]) -> set[int]:
+def choose_shots(batches: Iterable[Drafts], count: int, unwanted: set[int]) -> set[int]:
     """The identities of `count` records, taken from each category in turn, the largest first.
 
     Within a category, the digest of the inputs decides, so the choice does not depend on the order of the
@@ -108,8 +64,8 @@ def _choose(batches: Iterable[Candidates], count: int, unwanted: set[int]) -> se
     questions, categories, unanswered = array("Q"), array("Q"), bytearray()
     ordered = []
     for batch in batches:
-        questions += batch.questions
-        ordered.append(in_order(batch.questions))
+        questions += batch.identities
+        ordered.append(in_order(batch.identities))
         categories += batch.categories
         unanswered += batch.unanswered
     twice = repeated(ordered) | unwanted

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts import RULES_FOLDER
 from jsonl_lint.core.facts.mera import MERA
-from jsonl_lint.core.records import Record
+from jsonl_lint.core.records import Record, as_object
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.mera.folder import as_object, read_document
+from jsonl_lint.mera.folder import read_document
 
 DEFAULT = "default"
 LANGUAGES: tuple[str, ...] = tuple(MERA.readmes)

@@ -1,6 +1,5 @@
 """A batch of MERA questions, as their checks see it."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +7,7 @@ from jsonl_lint.core.records import Column, Record
 from jsonl_lint.core.templates import Template, parse_template
 from jsonl_lint.core.views import View
 from jsonl_lint.mera.dataset import Dataset
-from jsonl_lint.mera.questions import canonical_forms, is_media, is_option, named_inputs
+from jsonl_lint.mera.questions import is_media, named_inputs
 
 
 class QuestionView(View[Dataset]):
@@ -17,15 +16,17 @@ class QuestionView(View[Dataset]):
         return self.top.under("instruction").only(int, str)
 
     @cached_property
+    def template_texts(self) -> Column[str | None]:
+        """None for a number that is not in the list."""
+        listed: dict[int | str, str] = dict(enumerate(self.context.prompts.texts if self.context.prompts else ()))
+        written = self.instructions
+        return written.derive([key if type(key) is str else listed.get(key) for key in written.values])
+
+    @cached_property
     def filled(self) -> tuple[Column[Record], list[Template]]:
         """The `inputs` of each question whose template is known and valid, and that template."""
-        texts = self.context.prompts.texts if self.context.prompts else ()
-        written = {
-            key: parse_template(key if isinstance(key, str) else texts[key])
-            for key in set(self.instructions.values)
-            if isinstance(key, str) or 0 <= key < len(texts)
-        }
-        templates = list(map(written.get, self.instructions.values))
+        parsed = {text: parse_template(text) for text in set(self.template_texts.values) if text is not None}
+        templates = [None if text is None else parsed[text] for text in self.template_texts.values]
         inputs = self.inputs
         if self.instructions.numbers() != inputs.numbers():
             templates = list(map(dict(zip(self.instructions.numbers(), templates, strict=True)).get, inputs.numbers()))
@@ -56,28 +57,3 @@ class QuestionView(View[Dataset]):
             paths = self.inputs.only(dict).field(name).only(str).where(bool)
             columns.append(paths.keep(number not in as_text for number in paths.numbers()))
         return columns
-
-    @cached_property
-    def _questions(self) -> list[bytes]:
-        return canonical_forms(self.inputs.values)
-
-    def questions(self) -> tuple[Sequence[int], list[bytes]]:
-        return self.inputs.numbers(), self._questions
-
-    def answers(self) -> tuple[Sequence[int], list[bytes]]:
-        outputs = self.top.under("outputs")
-        if outputs.types == {str}:
-            return outputs.numbers(), outputs.encoded
-        return outputs.numbers(), [
-            value.encode() if type(value) is str else form
-            for value, form in zip(outputs.values, canonical_forms(outputs.values), strict=True)
-        ]
-
-    def remainders(self) -> tuple[Sequence[int], list[bytes]]:
-        metas = self.top.under("meta").only(dict)
-        return metas.numbers(), canonical_forms({**meta, "id": 0} for meta in metas.values)
-
-    def texts(self, *roles: str) -> list[Column[str]]:
-        if roles == ("option",):
-            return [self.inputs.only(dict).field(name).only(str) for name in filter(is_option, self.input_names)]
-        return super().texts(*roles)

@@ -1,1 +1,1 @@
-"""Checks that only Bedrock's datasets need."""
+"""What Bedrock asks of a dataset."""

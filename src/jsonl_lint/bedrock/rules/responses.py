@@ -7,32 +7,31 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from jsonl_lint.bedrock.jobs import Job
-from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.digests import digests
+from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.facts.quality import QUALITY
 from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.records import Column
 from jsonl_lint.core.shapes import NUMBERS
-from jsonl_lint.core.views import View
+from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.wording import counted, listing, quote
 
-CHECKS = Suite()
+CHECKS = Suite("examples")
 
 
 @CHECKS.each_batch
-def response_count(view: View[Job]) -> Iterator[Finding]:
-    job = view.context
-    if job.habits.conversations:
-        yield from _output_count(view)
+def response_count(examples: Examples[Job]) -> Iterator[Finding]:
+    job = examples.context
     if not job.facts.max_responses:
         return
     limit = job.facts.max_responses
-    usual = min(job.habits.responses, limit)
+    usual = min(job.usual.responses, limit)
     hint = "Give every record the same number of responses."
     if usual:
-        for place, _ in view.top.lacking("modelResponses"):
+        for place, _ in examples.lacking("responses"):
             yield Finding(place, f'no "modelResponses", while most records have {usual}', hint)
-    for lists in view.values("responses"):
+    for _, _, lists, _ in examples.with_role("responses"):
         for place, responses in lists.only(list).where(lambda found: not found or len(found) != usual):
             count = counted(len(responses), "response")
             if len(responses) > limit:
@@ -47,36 +46,27 @@ def response_count(view: View[Job]) -> Iterator[Finding]:
                 yield Finding(place, f"{count}, while most records have {usual or 'none'}", hint)
 
 
-def _output_count(view: View[Job]) -> Iterator[Finding]:
-    with_turns = {number for objects, _ in view.holders("output") for number in objects.column.numbers()}
-    answered = {number for outputs in view.values("output") for number in outputs.numbers()}
-    expected = view.context.habits.output is not None
-    message = 'no "output", while most records have one' if expected else 'an "output", while most records have none'
-    for number in sorted(with_turns - answered if expected else answered):
-        yield Finding(Place(view.batch.file, number), message, "Give every record an output, or none.")
-
-
 @CHECKS.each_batch
-def mixed_identifiers(view: View[Job]) -> Iterator[Finding]:
-    job = view.context
-    usual = job.habits.identifiers
+def mixed_identifiers(examples: Examples[Job]) -> Iterator[Finding]:
+    job = examples.context
+    usual = job.usual.identifiers
     if not usual or len(usual) > max(job.facts.max_responses, 1):
         return
     # A response too many is one cause, and response-count names it.
     miscounted = {
         number
-        for lists in view.values("responses")
+        for _, _, lists, _ in examples.with_role("responses")
         for number, found in zip(lists.numbers(), lists.values, strict=True)
-        if type(found) is list and len(found) != job.habits.responses
+        if type(found) is list and len(found) != job.usual.responses
     }
-    for written in view.values("identifier"):
-        names = written.only(str, *NUMBERS)
+    if parts := examples.with_role("identifier"):
+        names = Column.join([part.column for part in parts]).only(str, *NUMBERS)
         names = names.derive(list(map(str, names.values)))
         for place, name in names.where(lambda name: name not in usual):
             if place.record not in miscounted:
                 message = f"{quote(name)} differs from the file's usual {listing(map(quote, usual))}"
                 yield Finding(place, message, "Correct it, or move the record to a file of its own.")
-        if job.habits.responses > 1:
+        if job.usual.responses > 1:
             seen = set()
             for row, pair in enumerate(zip(names.numbers(), names.values, strict=True)):
                 if pair in seen and pair[0] not in miscounted and pair[1] in usual:
@@ -86,9 +76,9 @@ def mixed_identifiers(view: View[Job]) -> Iterator[Finding]:
 
 
 @CHECKS.each_batch
-def unusable_identifier(view: View[Job]) -> Iterator[Finding]:
+def unusable_identifier(examples: Examples[Job]) -> Iterator[Finding]:
     pattern = BEDROCK.identifier_pattern
-    for names in view.texts("identifier"):
+    for names in examples.texts("identifier"):
         for name in dict.fromkeys(names.values):
             if not re.fullmatch(pattern, name):
                 uses = names.where(name.__eq__)
@@ -110,25 +100,21 @@ class _Responses(NamedTuple):
     first_commonest: Place
 
 
-def responses_by_model(view: View[Job]) -> list[_Responses] | None:
+def responses_by_model(examples: Examples[Job]) -> list[_Responses] | None:
     notes = []
-    for objects, field in view.holders("response"):
-        rows = defaultdict(list)
-        for row, item in enumerate(objects.column.values):
-            if type(text := item.get(field.name)) is str and text.strip():
-                rows[str(item.get("modelIdentifier")) if view.context.habits.responses > 1 else ""].append(row)
-        for model, found in rows.items():
-            texts = objects.column.take(found).field(field.name)
+    for _, model, column, _ in examples.with_role("response"):
+        if texts := column.only(str).where(str.strip):
             values = digests(texts.encoded)
             ((commonest, _),) = Counter(values).most_common(1)
-            notes.append(_Responses(model, values, commonest, texts.place(values.index(commonest))))
+            name = model if examples.context.usual.responses > 1 else ""
+            notes.append(_Responses(name, values, commonest, texts.place(values.index(commonest))))
     return notes or None
 
 
 @CHECKS.across(responses_by_model)
 def identical_responses(batches: Iterable[list[_Responses]], job: Job) -> Iterator[Finding]:
     limits = QUALITY.identical_responses
-    for model in job.habits.identifiers if job.habits.responses > 1 else [""]:
+    for model in job.usual.identifiers if job.usual.responses > 1 else [""]:
 
         def notes(model: str = model) -> Iterator[_Responses]:
             return (note for batch in batches for note in batch if note.model == model)
@@ -146,11 +132,13 @@ def identical_responses(batches: Iterable[list[_Responses]], job: Job) -> Iterat
 
 
 @CHECKS.each_batch
-def echoed_response(view: View[Job]) -> Iterator[Finding]:
-    if not (responses := view.texts("response")):
+def echoed_response(examples: Examples[Job]) -> Iterator[Finding]:
+    if not (responses := examples.texts("response")):
         return
     long = QUALITY.echoed_response.min_prefix_length
-    prompts, references = view.texts_by_record("prompt"), view.texts_by_record("reference")
+    references, prompts = examples.texts_by_record("reference"), defaultdict[int, list[str]](list)
+    for number, prompt in zip(examples.prompts.numbers(), examples.prompts.trimmed, strict=True):
+        prompts[number] += filter(None, [prompt])
     for column in responses:
         for row, (number, text) in enumerate(zip(column.numbers(), map(str.strip, column.values), strict=True)):
             for prompt in prompts[number]:

@@ -10,8 +10,8 @@ from jsonl_lint.core.wording import command, counted, listing, quote
 
 if TYPE_CHECKING:
     from jsonl_lint.commands.docs import Docs
-    from jsonl_lint.commands.plan import Conversion
     from jsonl_lint.commands.upload import Upload
+    from jsonl_lint.core.conversion import Conversion
 
 
 def _headline(terminal: Terminal, ok: bool, subject: str, *rest: tuple[str, str]) -> None:

@@ -3,13 +3,8 @@
 from jsonl_lint.core.facts import Facts, decoded
 from jsonl_lint.core.shapes import ShapeFacts, Shapes
 
-
-class Api(Facts):
-    uri_pattern: str
-    uri_length: int
-    name_characters: str
-    name_length: int
-    built_in_prefix: str
+PROMPT, REFERENCE, CATEGORY = FLAT_KEYS = ("prompt", "referenceResponse", "category")
+RESPONSES = "modelResponses"
 
 
 class Task(Facts):
@@ -46,8 +41,6 @@ class Bedrock(Facts):
     prompt_quota_bytes: int
     identifier_pattern: str
     answer_separator: str
-    api: Api
-    cors_rule: dict[str, list[str]]
     tasks: dict[str, Task]
     jobs: dict[str, JobKind]
     shapes: ShapeFacts

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from jsonl_lint.checks.engine import Inspection
 from jsonl_lint.checks.outcomes import Outcome, Policy
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.records import DOCUMENT, UNREADABLE, Chunk, Record
+from jsonl_lint.core.records import DOCUMENT, UNREADABLE, Chunk, Record, as_object
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.mera.dataset import Split
-from jsonl_lint.mera.folder import BUILT_METADATA, TEST, as_object, question_file, read_document
+from jsonl_lint.mera.folder import BUILT_METADATA, TEST, question_file, read_document
 from jsonl_lint.mera.terms import DEFAULT, LANGUAGES, Terms, is_leaf
 
 

@@ -11,13 +11,12 @@ from jiter import LosslessFloat
 
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.mera import MERA
-from jsonl_lint.core.records import Record
+from jsonl_lint.core.records import Record, as_object
 from jsonl_lint.core.shapes import NUMBERS
 from jsonl_lint.core.wording import quote
 from jsonl_lint.files.json.output import indented
 from jsonl_lint.files.storage import plain_errors
 from jsonl_lint.mera.descriptions import described_fields
-from jsonl_lint.mera.folder import as_object
 from jsonl_lint.mera.terms import Terms
 
 _PROMPT_SLOT = "computed['prompts']"

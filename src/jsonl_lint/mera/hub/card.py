@@ -7,8 +7,8 @@ from typing import Any
 
 from jsonl_lint.core.facts.hub import HUB
 from jsonl_lint.core.masking import mask_text
+from jsonl_lint.core.records import as_object
 from jsonl_lint.core.wording import folded, visible
-from jsonl_lint.mera.folder import as_object
 from jsonl_lint.mera.scaffold import is_unfilled
 
 Configs = Mapping[str, Mapping[str, tuple[str, int]]]

@@ -1,124 +1,178 @@
 """Writes the folder that is uploaded to the Hugging Face Hub."""
 
 import re
-import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from jsonl_lint.commands.opening import open_origin
-from jsonl_lint.commands.origins import Origin
-from jsonl_lint.commands.pipeline import Pipeline
-from jsonl_lint.commands.plan import Conversion, Plan
-from jsonl_lint.commands.route import Parcel, no_refusals
+from jsonl_lint.checks import secrets
+from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.masking import find_secrets
+from jsonl_lint.core.reader import Source
 from jsonl_lint.core.records import Record
-from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.spool import Spool
+from jsonl_lint.core.suite import chosen
 from jsonl_lint.core.templates import parse_template
 from jsonl_lint.core.wording import listing, quote, shell_words
+from jsonl_lint.core.writer import Output, Read, Taken, Writer
 from jsonl_lint.files.json.output import compact
-from jsonl_lint.files.staging import Staging
-from jsonl_lint.mera.dataset import Dataset
+from jsonl_lint.mera.assembly import Assembly, destination_templates
+from jsonl_lint.mera.dataset import Dataset, Split
+from jsonl_lint.mera.drafts import Drafts
+from jsonl_lint.mera.folder import SHOTS, TEST, prompts_file
 from jsonl_lint.mera.hub.card import card
 from jsonl_lint.mera.hub.columns import Columns, has_void, plain
-from jsonl_lint.mera.questions import is_media, spelled
-from jsonl_lint.mera.writer import write_mera
+from jsonl_lint.mera.questions import beside_the_question, is_media, named_inputs, spelled
+from jsonl_lint.mera.reader import dataset_of
 
 _CARD = "README.md"
 _PAGE_BYTES = 16 << 20
 
 
-def write_hub(origin: Origin, destination: Path, plan: Plan) -> Conversion:
-    if (dataset := origin.dataset) is None:
-        return _by_way_of_mera(origin, destination, plan)
-    if both := set(plan.keep) & set(plan.drop) or set(plan.drop) & {"id"}:
-        raise JobError(f"{listing(map(quote, sorted(both)))} is kept, and cannot be dropped too")
-    pipeline, columns = Pipeline(origin, plan, no_refusals), Columns()
-    pages: dict[str, Spool[list[Record]]] = defaultdict(lambda: Spool(1))
-    fields, sizes = Counter[str](), Counter[str]()
-    has_voids = False
-    for file, rows, named, media in pipeline.run(partial(_pack, plan.drop)):
-        if not pipeline.blocked and rows:
-            fields += named
-            sizes[file] += len(rows)
-            columns.media |= media
-            has_voids = has_voids or any(has_void(row["meta"]) for row in rows)
-            pages[file].append(rows)
-    summary = pipeline.summary(str(destination))
-    if not summary.ok:
-        return summary
-    private = any(pipeline.access_of.get(file) != "public" for file, split in dataset.splits.items() if split.is_test)
-    private |= dataset.metadata.get("license") == MERA.private_license
-    _require_decisions(fields, plan, private)
-    configs = _configs(dataset, sizes)
-    _refuse_strangers(destination, {_CARD, *(path for splits in configs.values() for path, _ in splits.values())})
-    _learn_types(columns, pages, dataset, private)
-    with Staging(destination) as staging:
+class _Rows(NamedTuple):
+    file: str
+    rows: list[Record]
+    fields: Counter[str]
+    """Those that may need a decision."""
+    media: set[str]
+    """The inputs that are files."""
+
+
+class HubWriter(Writer[Drafts | _Rows]):
+    """A MERA source's questions pass through. Those of any other are put together as for a MERA folder."""
+
+    options = ("shots", "shots-from", "access", "name", "keep")
+    renders = False
+    usual_subset = "all"
+
+    def __init__(self, source: Source, request: Request, read: Read) -> None:
+        super().__init__(source, request, read)
+        self.drop = request.settings.source.drop
+        if both := set(request.keep) & set(self.drop) or set(self.drop) & {"id"}:
+            raise JobError(f"{listing(map(quote, sorted(both)))} is kept, and cannot be dropped too")
+        self.assembly: Assembly | None = None
+        if dataset := dataset_of(source):
+            if request.shots is not None or request.shots_from or request.access or request.name:
+                raise JobError("the shots, access and name of a MERA source are its own", "Change them in its files.")
+            self.dataset, self.checks = dataset, chosen([secrets.CHECKS])
+            return
+        prompts, prompts_source = prompts_file(request.prompts) if request.prompts else (None, None)
+        templates, self.faults = destination_templates(prompts)
+        self.cited = [prompts_source] if prompts_source else []
+        self.assembly = Assembly(source, request, read, templates)
+        self.checks, self.scoring = self.assembly.drafter.checks, self.assembly.drafter.scoring
+        metadata = {"dataset_name": request.name or request.destination.resolve().name}
+        metadata |= {} if request.access == "public" else {"license": MERA.private_license}
+        self.dataset = Dataset(None, Path(), {TEST: Split(None, True), SHOTS: Split(None, False)}, metadata)
+
+    def prepare(self, examples: Examples[Any]) -> None:
+        if self.assembly:
+            self.assembly.drafter.prepare(examples)
+
+    def take(self, examples: Examples[Any]) -> Drafts | _Rows:
+        if self.assembly:
+            return self.assembly.drafter.take(examples)
+        return _rows(examples.file, examples.records.values, examples.templates or [], self.drop)
+
+    def replaced(self) -> list[Path]:
+        return list(self.request.destination.glob("*/*.parquet"))
+
+    def _each_batch(self, taken: Taken[Any]) -> Iterator[_Rows]:
+        if not (assembly := self.assembly):
+            yield from taken.batches
+            return
+
+        def rows(file: str, questions: list[Record]) -> _Rows:
+            return _rows(file, questions, [assembly.prompts[item["instruction"]] for item in questions], self.drop)
+
+        yield from (rows(TEST, questions) for questions in assembly.test(taken.batches))
+        yield rows(SHOTS, shots := assembly.shots())
+        assembly.account(taken.summary, len(shots))
+
+    def write(self, taken: Taken[Drafts | _Rows], output: Output) -> None:
+        summary, dataset, destination = taken.summary, self.dataset, self.request.destination
+        if self.assembly and not self.assembly.admit(summary):
+            return
+        pages: dict[str, Spool[list[Record]]] = defaultdict(lambda: Spool(1))
+        columns, fields, sizes, has_voids = Columns(), Counter[str](), Counter[str](), False
+        for file, rows, named, media in self._each_batch(taken):
+            if rows:
+                fields += named
+                sizes[file] += len(rows)
+                columns.media |= media
+                has_voids = has_voids or any(has_void(row["meta"]) for row in rows)
+                pages[file].append(rows)
+        access = {TEST: self.request.access} if self.assembly else taken.access
+        private = any(access.get(file) != "public" for file, split in dataset.splits.items() if split.is_test)
+        private |= dataset.metadata.get("license") == MERA.private_license
+        _require_decisions(fields, self.request.keep, self.drop, private)
+        configs = _configs(dataset, sizes)
+        _refuse_strangers(destination, {_CARD, *(path for splits in configs.values() for path, _ in splits.values())})
+        _learn_types(columns, pages, dataset, private)
         for file, split in dataset.splits.items():
             if sizes[file]:
                 ready = (_finished(rows, columns, dataset, file, private and split.is_test) for rows in pages[file])
-                columns.write(
-                    staging.create(_path(dataset, file)), split.domain, (page for group in ready for page in group)
-                )
+                columns.write(output.create(_path(dataset, file)), split.domain, chain.from_iterable(ready))
         name = dataset.metadata.get("dataset_name")
-        staging.write(
-            _CARD, [card(name if type(name) is str else destination.resolve().name, dataset.metadata, configs, private)]
-        )
-        staging.commit()
-    summary.shots = sum(size for file, size in sizes.items() if not dataset.splits[file].is_test)
-    summary.dropped = {field: fields[field] for field in plan.drop}
+        name = name if type(name) is str else destination.resolve().name
+        output.write(_CARD, [card(name, dataset.metadata, configs, private)])
+        summary.shots = sum(size for file, size in sizes.items() if not dataset.splits[file].is_test)
+        summary.dropped = {field: fields[field] for field in self.drop}
+        summary.private |= private
+        summary.changes += _changes(columns, private, has_voids)
+        if any(find_secrets(compact(dataset.metadata))):
+            summary.notes.append(
+                "The metadata holds what looks like a secret. It is masked in the card, but not in a template; "
+                "check shows where it is."
+            )
+        summary.notes.append("The command stops if the repository exists. Upload to one only if you know it is private.")
+        summary.next_command = _upload_steps(destination)
+
+
+def _upload_steps(folder: Path) -> str:
+    """`hf upload --private` leaves an existing repository public. Creating one fails if it exists."""
+    create = shell_words(["hf", "repos", "create", "ORG/NAME", "--repo-type", "dataset", "--private"])
+    upload = shell_words(["hf", "upload", "ORG/NAME", str(folder), ".", "--repo-type", "dataset", "--private"])
+    return f"{create} && {upload}"
+
+
+def _changes(columns: Columns, private: bool, has_voids: bool) -> Iterator[str]:
     if private:
-        summary.changes.append("the set is not public, so the test's answers were left out")
-    summary.changes += [
-        f"the input {quote(name)} was written as the text that a prompt shows" for name in sorted(columns.as_text)
-    ]
-    summary.changes += [
-        f"the numbers in {quote(name)} were stored as floats, without their spelling" for name in columns.floats()
-    ]
+        yield "the set is not public, so the test's answers were left out"
+    for name in sorted(columns.as_text):
+        yield f"the input {quote(name)} was written as the text that a prompt shows"
+    for name in columns.floats():
+        yield f"the numbers in {quote(name)} were stored as floats, without their spelling"
     if has_voids:
-        summary.changes.append("null and {} in meta were stored as absent values")
-    if any(find_secrets(compact(dataset.metadata))):
-        summary.notes.append(
-            "The metadata holds what looks like a secret. It is masked in the card, but not in a template; "
-            "check shows where it is."
-        )
-    summary.next_command = shell_words(
-        ["hf", "upload", "ORG/NAME", str(destination), ".", "--repo-type", "dataset", "--private"]
-    )
-    return summary
+        yield "null and {} in meta were stored as absent values"
 
 
-def _pack(drop: tuple[str, ...], parcel: Parcel) -> tuple[str, list[Record], Counter[str], set[str]]:
-    """The file, its rows, the fields that may need a decision, and the inputs that are media."""
+def _rows(file: str, questions: Sequence[Record], templates: Sequence[str], drop: Collection[str]) -> _Rows:
     rows, fields, media = [], list[str](), set[str]()
-    for example in parcel.examples():
-        names = parse_template(example.template).names
-        beside = [name for name in example.inputs if name not in names]
-        media.update(name for name in beside if is_media(name) and example.inputs[name])
+    for question, template in zip(questions, templates, strict=True):
+        given, rest = named_inputs(question["inputs"]), beside_the_question(question)
+        beside = [name for name in given if name not in parse_template(template).names]
+        media.update(name for name in beside if is_media(name) and given[name])
         # No prompt shows an unused input, so it may hold anything that meta may.
         unused = [name for name in beside if not is_media(name)]
-        fields += (*example.fields, *unused)
-        inputs = {
-            name: spelled(value) for name, value in example.inputs.items() if name not in drop or name not in unused
-        }
-        meta = {name: plain(value) for name, value in example.fields.items() if name not in drop}
-        rows.append(
-            {"instruction": example.template, "inputs": inputs, "outputs": plain(example.outputs), "meta": meta}
-        )
-    return parcel.batch.file, rows, Counter(name for name in fields if name != "id"), media
+        fields += (*rest, *unused)
+        inputs = {name: spelled(value) for name, value in given.items() if name not in drop or name not in unused}
+        meta = {name: plain(value) for name, value in rest.items() if name not in drop}
+        rows.append({"instruction": template, "inputs": inputs, "outputs": plain(question["outputs"]), "meta": meta})
+    return _Rows(file, rows, Counter(name for name in fields if name != "id"), media)
 
 
-def _require_decisions(fields: Counter[str], plan: Plan, private: bool) -> None:
-    if absent := [name for name in (*plan.keep, *plan.drop) if name not in fields and name != "id"]:
+def _require_decisions(fields: Counter[str], keep: Sequence[str], drop: Sequence[str], private: bool) -> None:
+    if absent := [name for name in (*keep, *drop) if name not in fields and name != "id"]:
         raise JobError(
             f"no question has the field {quote(absent[0])}", f"There are {listing(map(quote, fields)) or 'none'}."
         )
-    if private and (open_fields := [name for name in fields if name not in (*plan.keep, *plan.drop)]):
+    if private and (open_fields := [name for name in fields if name not in (*keep, *drop)]):
         message = (
             f"the set is private, and these fields may give answers away: {listing(map(quote, open_fields), most=100)}"
         )
@@ -128,7 +182,11 @@ def _require_decisions(fields: Counter[str], plan: Plan, private: bool) -> None:
 def _config(dataset: Dataset, file: str) -> str:
     """A config's name is also part of a file pattern."""
     domain = dataset.splits[file].domain
-    return re.sub(r"[^\w-]+", "-", domain).lstrip("_") or "domain" if domain else "default"
+    if not domain:
+        return "default"
+    name = re.sub(r"[^\w-]+", "-", domain).lstrip("_") or "domain"
+    # The datasets library takes a config of this name for the default one, and refuses a second.
+    return "default-domain" if name == "default" else name
 
 
 def _path(dataset: Dataset, file: str) -> str:
@@ -200,25 +258,3 @@ def _finished(
             page, size = [], 0
     if page:
         yield page
-
-
-def _by_way_of_mera(origin: Origin, destination: Path, plan: Plan) -> Conversion:
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, "questions")
-        first = write_mera(
-            origin, folder, replace(plan, to="mera", keep=(), name=plan.name or destination.resolve().name)
-        )
-        if not first.ok:
-            return replace(first, destination=str(destination))
-        rest = Plan(Settings.of(ignore="secret"), "hub", subset="all", keep=plan.keep, drop=plan.drop)
-        second = write_hub(open_origin(folder, rest), destination, rest)
-    if not second.ok:
-        return second
-    return replace(
-        first,
-        destination=second.destination,
-        dropped=second.dropped,
-        changes=first.changes + second.changes,
-        notes=[],
-        next_command=second.next_command,
-    )

@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.facts.files import FILES
 from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.shapes import NUMBERS, TYPE_NAMES
+from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.wording import quote
 from jsonl_lint.mera.dataset import Dataset
 from jsonl_lint.mera.questions import is_media
 from jsonl_lint.mera.rules.prompts import invalid_prompts
 from jsonl_lint.mera.view import QuestionView
 
-CHECKS = Suite()
-TEMPLATE_CHECKS = Suite()
+CHECKS = Suite("records")
+TEMPLATE_CHECKS = Suite("records")
 """For any destination."""
 
 _FEW_SLOTS = 16

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.mera.dataset import Documentation
 from jsonl_lint.mera.descriptions import Described, described_fields
 from jsonl_lint.mera.terms import DEFAULT, LANGUAGES
 
-CHECKS = Suite()
+CHECKS = Suite("records")
 
 _LEAF = '{"en": "...", "ru": "..."}'
 

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.findings import Edit, Finding, Fix, Place, Span
+from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import command, quote
 from jsonl_lint.mera.dataset import Documentation
 from jsonl_lint.mera.scaffold import UNFILLED, is_unfilled
 from jsonl_lint.mera.terms import LANGUAGES
 
-CHECKS = Suite()
+CHECKS = Suite("records")
 
 _INDENT = b"    "
 

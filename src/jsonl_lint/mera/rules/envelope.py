@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Finding
+from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.mera.dataset import Dataset
 
-CHECKS = Suite()
+CHECKS = Suite("records")
 
 ACCESS_HINT = f'Write "access": {listing(map(quote, MERA.access), "or")}.'
 

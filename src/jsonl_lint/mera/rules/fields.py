@@ -4,17 +4,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Finding, Place
-from jsonl_lint.core.records import Column
+from jsonl_lint.core.records import Column, as_object
 from jsonl_lint.core.shapes import TYPE_NAMES
+from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.mera.dataset import Dataset
-from jsonl_lint.mera.folder import as_object
 from jsonl_lint.mera.view import QuestionView
 
-CHECKS = Suite()
+CHECKS = Suite("records")
 
 FieldPath = tuple[str, ...]
 _ITEMS = "[]"

@@ -5,16 +5,16 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.digests import digest
 from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.records import as_object
+from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.wording import quote
 from jsonl_lint.mera.dataset import Dataset, example_inputs
-from jsonl_lint.mera.folder import as_object
 from jsonl_lint.mera.questions import identities, is_media
 from jsonl_lint.mera.view import QuestionView
 
-CHECKS = Suite()
+CHECKS = Suite("records")
 
 
 class Shown(NamedTuple):

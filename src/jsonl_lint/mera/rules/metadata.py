@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Finding, Fix, Place
 from jsonl_lint.core.records import Column
+from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.templates import parse_template
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import counted, listing, quote
@@ -17,7 +17,7 @@ from jsonl_lint.mera.rules.prompts import invalid, no_input
 from jsonl_lint.mera.rules.usage import UNUSED_HINT
 from jsonl_lint.mera.scaffold import is_unfilled
 
-CHECKS = Suite()
+CHECKS = Suite("records")
 
 Metadata = View[Documentation]
 

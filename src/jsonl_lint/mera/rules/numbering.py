@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, pairwise
 from typing import NamedTuple
 
-from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.findings import Finding, Fix, Place, further_fix
 from jsonl_lint.core.records import Column
+from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.wording import counted
 from jsonl_lint.mera.dataset import Dataset
 from jsonl_lint.mera.view import QuestionView
 
-CHECKS = Suite()
+CHECKS = Suite("records")
 
 _PATH = ("meta", "id")
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.templates import BRACES_HINT, parse_template
 from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.mera.folder import Prompts
 from jsonl_lint.mera.view import QuestionView
 
-CHECKS = Suite()
+CHECKS = Suite("records")
 
 
 @CHECKS.each_batch

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.facts.mera import Readme
 from jsonl_lint.core.findings import Finding
+from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.mera.dataset import Documentation
 from jsonl_lint.mera.scaffold import is_unfilled
 
-CHECKS = Suite()
+CHECKS = Suite("records")
 
 _STYLE_FAULTS = {
     r"(?m)^#{1,2} .*": ("the heading is above level 3", "Start it with ###: the levels above belong to the template."),
@@ -43,7 +43,9 @@ def unknown_section(view: View[Documentation]) -> Iterator[Finding]:
 
 @CHECKS.each_batch
 def section_style(view: View[Documentation]) -> Iterator[Finding]:
-    for place, text in (cell for column in view.texts("section", "prose") for cell in column):
+    for place, text in (
+        cell for role in ("section", "prose") for column in view.values(role) for cell in column.only(str)
+    ):
         # Code is blanked out, at the same length: a # there starts a comment.
         prose = re.sub(r"(?ms)^[ \t]*```.*?^[ \t]*```", lambda code: "x" * len(code[0]), text)
         for pattern, (message, hint) in _STYLE_FAULTS.items():

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import NamedTuple
 
-from jsonl_lint.checks.suite import Suite
 from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Finding, Fix, Place, further_fix
+from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.templates import parse_template
 from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.mera.dataset import Dataset
@@ -16,7 +16,7 @@ from jsonl_lint.mera.folder import Prompts
 from jsonl_lint.mera.rules.prompts import no_input
 from jsonl_lint.mera.view import QuestionView
 
-CHECKS = Suite()
+CHECKS = Suite("records")
 
 UNUSED_HINT = "Name it in the template, or move it to meta: the model never sees it."
 

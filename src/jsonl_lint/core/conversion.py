@@ -2,39 +2,31 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from jsonl_lint.bedrock.records import Answers
-from jsonl_lint.checks.engine import Progress
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.settings import Settings
 
 
-@dataclass(frozen=True)
-class Plan:
+class Request(NamedTuple):
     settings: Settings
-    to: str
+    to: str = ""
+    destination: Path = Path()
+    renders: bool = True
+    """Whether the prompts are wanted as finished text. If not, a MERA source gives its questions as they are."""
     force: bool = False
     skip_invalid: bool = False
     prompts: Path | None = None
     subset: str = "test"
-    answers: Answers | None = None
+    answers: str | None = None
     keep: tuple[str, ...] = ()
     shots: int | None = None
     shots_from: Path | None = None
     access: str | None = None
     name: str | None = None
-    drop: tuple[str, ...] = ()
     sample: int | None = None
     seed: int = 0
     split: bool = False
-    renders: bool = False
-    """MERA questions must become plain prompts, although the destination could hold them as they are."""
-    progress: Progress | None = None
-
-    @property
-    def is_flat(self) -> bool:
-        """The destination holds rendered prompts, and one reference for each."""
-        return self.to in ("bedrock", "xlsx")
 
 
 @dataclass

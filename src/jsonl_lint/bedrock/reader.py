@@ -1,0 +1,117 @@
+"""Reads Bedrock's own records."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from itertools import chain
+from operator import not_
+from typing import Any
+
+from jsonl_lint.bedrock.jobs import Job, plan_job
+from jsonl_lint.bedrock.mistakes import given_by_mistake, is_no_dataset
+from jsonl_lint.bedrock.rules import turns
+from jsonl_lint.checks import shape
+from jsonl_lint.core.conversion import Request
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import Examples, Part
+from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES
+from jsonl_lint.core.reader import Reader, Source, SourceFile, shaped_parts, unknown_keys
+from jsonl_lint.core.records import Column
+from jsonl_lint.core.suite import chosen
+from jsonl_lint.core.views import View
+from jsonl_lint.core.wording import quote
+from jsonl_lint.files.input import Input
+from jsonl_lint.files.json.file import JsonFile
+from jsonl_lint.layouts.matching import is_bedrock
+from jsonl_lint.layouts.names import answer_key, common_keys, matching_layouts
+
+RECORD_SUITES = (shape.CHECKS, turns.CHECKS)
+
+_LISTS = {"turns": "question", "prompt-parts": "question", "references": "reference"}
+"""The roles of lists, and what is lacking when one is empty."""
+
+
+class BedrockReader(Reader):
+    context: Job
+
+    def examples(self, view: View[Job]) -> Examples[Any]:
+        parts = [
+            part._replace(role="other") if part.role in (*_LISTS, "responses", "output") else part
+            for part in shaped_parts(view)
+            if part.role != "response"
+        ]
+        for field, column, _ in view.slots:
+            if field.role in _LISTS and not all(column.values):
+                parts.append(Part(_LISTS[field.role], field.name, column.only(list).where(not_)))
+            elif field.role == "responses":
+                parts.append(Part("responses", field.name, column.derive([item or [] for item in column.values])))
+        parts += self._responses(view)
+        return Examples(view.batch, view.records, parts, unknown_keys(view.top), unanswered=partial(_unanswered, view)
+        )
+
+    def _responses(self, view: View[Job]) -> Iterator[Part]:
+        """A part for each model."""
+        for objects, field in view.holders("response"):
+            if self.context.usual.responses < 2:
+                yield Part("response", "", objects.under(field.name))
+                continue
+            rows = defaultdict(list)
+            for row, item in enumerate(objects.column.values):
+                rows[str(item.get("modelIdentifier"))].append(row)
+            for model, found in rows.items():
+                yield Part("response", model, objects.column.take(found).field(field.name))
+
+
+def _unanswered(view: View[Job]) -> Column[str]:
+    columns = []
+    for objects, field in (*view.holders("reference"), *view.holders("references")):
+        # A required key that is absent is missing-key's to report.
+        if not field.required and (lacking := objects.lacking(field.name)):
+            columns.append(lacking.derive([_advice(tuple(item), field.name) for item in lacking.values]))
+    return Column.join(columns)
+
+
+@lru_cache(maxsize=64)
+def _advice(keys: tuple[str, ...], wanted: str) -> str:
+    other = answer_key(keys)
+    return f'Rename {quote(other)} to "{wanted}".' if other else f'Add "{wanted}" with the right answer.'
+
+
+def holds_bedrock_records(found: Input, request: Request) -> bool:
+    """Also true of a file with no records, or of no dataset at all: the checks then say what is wrong with it."""
+    if found.opened is None:
+        return False
+    file, sample = found.opened.source, found.opened.sample
+    if not isinstance(file, JsonFile):
+        return not getattr(file, "columns", None)
+    if not sample or request.settings.source.reshapes:
+        return not sample
+    usual = common_keys(sample)
+    return (
+        is_bedrock([key for key in usual if key not in request.keep])
+        or "conversationTurns" in usual
+        or (not matching_layouts(usual) and is_bedrock(list(dict.fromkeys(chain.from_iterable(sample)))))
+        or is_no_dataset(usual, sample)
+    )
+
+
+def open_bedrock(found: Input, request: Request) -> Source:
+    opened, settings = found.file, request.settings
+    job = plan_job(settings, opened.sample)
+    as_written = plan_job(settings._replace(job=None, metrics=()), opened.sample) if job.makes_turns else job
+    faults = list(given_by_mistake(opened, as_written)) if "other-format" in settings.rules else []
+    if not faults and job.usual.conversations and request.to not in ("", "bedrock"):
+        raise JobError(f"{found.name} holds RAG conversations, which fit only Bedrock JSONL")
+    # On the way to any other format, model responses are a field like the rest.
+    is_open = job.makes_turns or (request.to != "bedrock" and not job.usual.conversations)
+    reader = BedrockReader(BEDROCK_SHAPES["open-record"] if is_open else job.shape, job)
+    return Source(
+        found.name,
+        "bedrock",
+        [SourceFile(opened.source, reader)],
+        opened.sample,
+        opened.chunks,
+        chosen(RECORD_SUITES),
+        paths=list(filter(None, [found.path])),
+        faults=faults,
+    )

@@ -1,0 +1,25 @@
+"""Checks a source that is not Bedrock's own, as the Bedrock file that it would become."""
+
+from jsonl_lint.bedrock.inspection import task_note
+from jsonl_lint.bedrock.writer import BedrockWriter
+from jsonl_lint.checks.engine import Inspection, Progress
+from jsonl_lint.commands.pipeline import Pipeline, read
+from jsonl_lint.commands.readers import open_source
+from jsonl_lint.core.conversion import Request
+from jsonl_lint.core.settings import Settings
+from jsonl_lint.files.storage import Stored
+
+
+def inspect_as_converted(stored: Stored, settings: Settings, progress: Progress | None) -> Inspection:
+    request = Request(settings, "bedrock", answers="first")
+    source = open_source(stored, request)
+    writer = BedrockWriter(source, request, read)
+    pipeline = Pipeline(source, request, writer, progress)
+    for _ in pipeline.run():
+        pass
+    report, job = pipeline.report, writer.scoring
+    report.fixed.clear()
+    report.note("Checked as convert would read it: Bedrock itself takes only JSONL.")
+    if note := task_note(job):
+        report.note(note)
+    return pipeline.inspection
