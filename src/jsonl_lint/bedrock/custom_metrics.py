@@ -64,7 +64,7 @@ def _document(stored: Stored) -> Any:
     try:
         (chunk,) = DocumentFile(stored).chunks()
     except Unreadable as failure:
-        raise JobError(f"{stored.name}: {failure.message}", failure.hint) from failure
+        raise JobError(f"{stored.name}: {failure.finding.message}", failure.finding.hint) from failure
     for fault in chunk.parse().faults:
         if fault.rule != "byte-order-mark":
             (location,) = chunk.locate([fault.place])

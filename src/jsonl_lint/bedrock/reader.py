@@ -46,8 +46,7 @@ class BedrockReader(Reader):
             elif field.role == "responses":
                 parts.append(Part("responses", field.name, column.derive([item or [] for item in column.values])))
         parts += self._responses(view)
-        return Examples(view.batch, view.records, parts, unknown_keys(view.top), unanswered=partial(_unanswered, view)
-        )
+        return Examples(view.batch, view.records, parts, unknown_keys(view.top), unanswered=partial(_unanswered, view))
 
     def _responses(self, view: View[Job]) -> Iterator[Part]:
         """A part for each model."""

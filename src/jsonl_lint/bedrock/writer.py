@@ -16,6 +16,7 @@ from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.bedrock import BEDROCK, CATEGORY, FLAT_KEYS, RESPONSES
 from jsonl_lint.core.reader import Source
+from jsonl_lint.core.report import Checked
 from jsonl_lint.core.rulebook import RULES
 from jsonl_lint.core.suite import chosen
 from jsonl_lint.core.wording import listing

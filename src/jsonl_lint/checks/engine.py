@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from operator import attrgetter
 from typing import Any, TypeVar
 
 from jsonl_lint.checks.outcomes import Checker, Outcome, Policy, check_chunk, diagnostic_of, named_by
 from jsonl_lint.checks.runner import map_chunks
-from jsonl_lint.core.findings import Diagnostic, Edit, Finding, Location, Place, Unreadable
+from jsonl_lint.core.findings import Diagnostic, Edit, Finding, Fix, Location, Place, Unreadable
 from jsonl_lint.core.records import Chunk, RecordFile
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.spool import SortedSpool, Spool
@@ -38,6 +39,7 @@ class Inspection:
         self._notes: dict[str, Spool[Any]] = defaultdict(lambda: Spool(_NOTES_IN_MEMORY))
         self._groups: dict[tuple[str, str, str], tuple[int, Diagnostic]] = {}
         self._late: dict[str, SortedSpool[Finding]] = {}
+        self._late_fixes: dict[str, SortedSpool[tuple[Place, Fix]]] = {}
         self._related: dict[str, set[Place]] = defaultdict(set)
 
     def know(self, source: RecordFile) -> None:
@@ -57,7 +59,7 @@ class Inspection:
         except Unreadable as failure:
             self.incomplete.add(source.name)
             self.report.unfixable.add(source.name)
-            finding = Finding(Place(source.name), failure.message, failure.hint, rule=failure.rule)
+            finding = failure.finding._replace(place=Place(source.name))
             # No option hides this: a file that was not read must not pass.
             self.report.add(source.name, [diagnostic_of(finding, failure.location, fixable=False)])
 
@@ -82,8 +84,11 @@ class Inspection:
         waiting: dict[str, list[Finding]] = defaultdict(list)
         for finding in findings:
             file = finding.place.file
-            if finding.rule not in self.policy.rules or not (finding.message or self.policy.fixes):
+            if finding.rule not in self.policy.rules:
                 continue
+            if finding.fix and finding.fix.action == "elsewhere":
+                self._postpone_fixes(finding.fix)
+                finding = finding._replace(fix=Fix(finding.fix.safety, "splice", []))
             if finding.place.record is None:
                 self.report.add(file, [diagnostic_of(finding, Location(), fixable=True)])
                 if finding.fix and finding.fix.safety in self.policy.fixes:
@@ -100,6 +105,11 @@ class Inspection:
     def _postpone(self, file: str, findings: list[Finding]) -> None:
         self._late.setdefault(file, SortedSpool(attrgetter("place.record"))).extend(findings)
 
+    def _postpone_fixes(self, fix: Fix) -> None:
+        if fix.safety in self.policy.fixes:
+            for file, fixes in groupby(fix.argument, key=lambda pair: pair[0].file):
+                self._late_fixes.setdefault(file, SortedSpool(_record_of_fix)).extend(fixes)
+
     def conclusions(self, checker: Checker) -> Iterator[Finding]:
         """Runs the checks across records, on what was noted about each batch."""
         for check in checker.checks:
@@ -114,6 +124,9 @@ class Inspection:
         for file, late in self._late.items():
             for chunk, findings in self._revisit(file, late, attrgetter("place.record")):
                 self.absorb(file, self.policy.outcome(chunk, findings, lines=lines))
+        for file, late_fixes in self._late_fixes.items():
+            for chunk, fixes in self._revisit(file, late_fixes, _record_of_fix):
+                self._edits_of(file).extend(chunk.edits(fixes))
         self._close_groups()
         return self.report
 
@@ -156,3 +169,7 @@ class Inspection:
             self.absorb(source.name, outcome)
             records, document = records + count, value
         return records, document
+
+
+def _record_of_fix(pair: tuple[Place, Fix]) -> int:
+    return pair[0].record or 0

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from jsonl_lint.core.examples import Examples
-from jsonl_lint.core.findings import Diagnostic, Edit, Finding, Location, Place, Related
+from jsonl_lint.core.findings import Diagnostic, Edit, Finding, Location, Place, Related, fixes_of
 from jsonl_lint.core.reader import Reader
 from jsonl_lint.core.records import DOCUMENT, Chunk
 from jsonl_lint.core.rulebook import RULES
@@ -71,7 +71,7 @@ class Policy(NamedTuple):
         if not wanted:
             return outcome
         if self.fixes:
-            outcome.edits.extend(chunk.edits(found for found in wanted if found.fix and found.fix.safety in self.fixes))
+            outcome.edits.extend(chunk.edits(pair for pair in fixes_of(wanted) if pair[1].safety in self.fixes))
         shown, sizes = _first_of_each_group(wanted)
         for finding, location in zip(shown, chunk.locate([finding.place for finding in shown]), strict=True):
             line = _line_of(finding.related, chunk, lines) if finding.related else None
@@ -98,8 +98,7 @@ def _first_of_each_group(findings: list[Finding]) -> tuple[list[Finding], dict[t
             sizes[key] = sizes.get(key, 0) + finding.group.size
             if not is_first:
                 continue
-        if finding.message:
-            shown.append(finding)
+        shown.append(finding)
     return shown, sizes
 
 

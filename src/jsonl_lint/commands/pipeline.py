@@ -93,7 +93,9 @@ class Pipeline(Generic[T]):
                 self._absorb(file.name, converted)
                 yield from converted.taken
             sizes[file.name] = self.records - before
-        self.report.files += (self.consumer.described(Checked(name, size, private=self.is_private)) for name, size in sizes.items())
+        self.report.files += (
+            self.consumer.described(Checked(name, size, private=self.is_private)) for name, size in sizes.items()
+        )
         inspection.add(found._replace(fix=None) for found in inspection.conclusions(checker))
         if not self.passed and not self.blocked:
             inspection.add([self._nothing_left()])

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from jsonl_lint.core.findings import Finding
-from jsonl_lint.core.records import SEPARATOR, Column, Record
+from jsonl_lint.core.records import SEPARATOR, Batch, Column, Record
 
 Context_co = TypeVar("Context_co", covariant=True)
 

@@ -1,6 +1,6 @@
 """What a check says (a finding), and what the user is told once it has been located (a diagnostic)."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from jsonl_lint.core.rulebook import Severity
@@ -44,9 +44,12 @@ class Fix(NamedTuple):
     """A change at a finding's place. A safe one changes no text that a model sees and drops no record."""
 
     safety: Literal["safe", "unsafe"]
-    action: Literal["rename", "replace", "quote", "remove", "drop-record", "splice"]
+    action: Literal["rename", "replace", "quote", "remove", "drop-record", "splice", "elsewhere"]
     argument: Any = None
-    """The new key (which `quote` may have too), the new value, or for `splice` a list of edits to the chunk."""
+    """The new key (which `quote` may have too), or the new value. For `splice` it is a list of edits to the chunk.
+
+    For `elsewhere`, which only a check across records may use, it is an iterable of other places with their fixes.
+    """
 
 
 class Group(NamedTuple):
@@ -54,8 +57,6 @@ class Group(NamedTuple):
 
     key: str = ""
     size: int = 1
-    places: Callable[[], Iterable[Place]] | None = None
-    """Every place that the finding stands for, when there are several: its fix applies to each."""
 
 
 class Finding(NamedTuple):
@@ -115,10 +116,10 @@ class Unreadable(Exception):
 
     def __init__(self, rule: str, message: str, hint: str, location: Location | None = None) -> None:
         super().__init__(rule, message, hint, location)
-        self.rule, self.message, self.hint = rule, message, hint
+        self.finding = Finding(Place(""), message, hint, rule=rule)
+        """Whoever opened the file knows its name."""
         self.location = location or Location()
 
 
-def further_fix(place: Place, fix: Fix) -> Finding:
-    """Part of the fix for a finding that is reported once. Having no message, it is not shown."""
-    return Finding(place, "", "", fix)
+def fixes_of(findings: Iterable[Finding]) -> Iterator[tuple[Place, Fix]]:
+    return ((finding.place, finding.fix) for finding in findings if finding.fix)

@@ -7,7 +7,7 @@ from itertools import chain, compress, count, repeat
 from operator import itemgetter
 from typing import Any, Final, Generic, NamedTuple, Protocol, TypeVar, cast
 
-from jsonl_lint.core.findings import Edit, Finding, Group, Location, Place
+from jsonl_lint.core.findings import Edit, Finding, Fix, Group, Location, Place
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -80,7 +80,7 @@ class Column(Generic[T]):
         return list(map(dict(zip(reversed(own), reversed(self.values), strict=True)).get, numbers))
 
     def group(self, key: str = "") -> Group:
-        return Group(key, len(self), lambda: map(self.place, range(len(self))))
+        return Group(key, len(self))
 
     @cached_property
     def types(self) -> set[type]:
@@ -227,8 +227,8 @@ class Chunk(Protocol):
 
     def locate(self, places: Sequence[Place]) -> list[Location]: ...
 
-    def edits(self, findings: Iterable[Finding]) -> list[Edit]:
-        """The findings' fixes as edits to the file, in order."""
+    def edits(self, fixes: Iterable[tuple[Place, Fix]]) -> list[Edit]:
+        """The fixes as edits to the file, in order."""
 
     def repair(self, batch: Batch, findings: Iterable[Finding]) -> Batch:
         """The batch as it is converted: after the findings' fixes, and with every number spelled as written."""

@@ -10,6 +10,7 @@ from jsonl_lint.core.examples import Examples, Tally
 from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.reader import Source
 from jsonl_lint.core.records import RecordFile
+from jsonl_lint.core.report import Checked
 from jsonl_lint.core.suite import Check, PlainScoring, Scoring
 
 T = TypeVar("T")

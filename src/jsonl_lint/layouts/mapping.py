@@ -102,7 +102,8 @@ class Mapping(NamedTuple):
             wording = _listing(inputs[PLAIN_INPUT], options) if options else _filling(str(self.template), inputs)
             filling = parts[0].column.derive(list(wording[1]))
             templates = list(islice(wording[0], len(records)))
-        examples: Examples[Any] = Examples(view.batch,
+        examples: Examples[Any] = Examples(
+            view.batch,
             records,
             parts,
             Notes(records, frozenset(found.keys - self.used())),

@@ -46,7 +46,8 @@ class QuestionReader(Reader):
         parts.append(Part("other", "", unknown_keys(view.top).column()))
         inputs = view.inputs
         inputs = inputs.derive(list(map(named_inputs, inputs.values))) if str in inputs.types else inputs
-        return Examples(view.batch,
+        return Examples(
+            view.batch,
             view.records,
             [part for part in parts if part.column],
             Notes(metas, frozenset().union(*metas.values) - {"id", "category", "categories"}),

@@ -69,7 +69,7 @@ class Existing:
                     self.access = records[0]["access"]
         except Unreadable as failure:
             if whole:
-                raise JobError(f"the shots in {path} cannot be kept: {failure.message}", hint) from failure
+                raise JobError(f"the shots in {path} cannot be kept: {failure.finding.message}", hint) from failure
 
     def _count(self, questions: list[Record]) -> None:
         answered = sum(bool(question.get("outputs")) for question in questions)

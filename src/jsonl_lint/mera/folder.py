@@ -107,7 +107,7 @@ def read_document(stored: Stored) -> Document:
     try:
         (chunk,) = source.chunks()
     except Unreadable as failure:
-        return Document(source, None, f"{source.name}: {failure.message}")
+        return Document(source, None, f"{source.name}: {failure.finding.message}")
     batch = chunk.parse()
     if batch.values[0] is not UNREADABLE:
         return Document(source, batch.values[0])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from jsonl_lint.core.findings import Edit, Excerpt, Finding, Fix, KeyPath, Location, Place, Span
+from jsonl_lint.core.findings import Edit, Excerpt, Finding, Fix, KeyPath, Location, Place, Span, fixes_of
 from jsonl_lint.core.masking import mask, mask_text
 from jsonl_lint.core.records import UNREADABLE, Batch
 from jsonl_lint.files.json.edits import apply_edits, before_edits
@@ -192,11 +192,11 @@ class JsonChunk:
         self.parse()
         return finding.fix is not None and (finding.fix.action == "splice" or finding.place.record not in self._repairs)
 
-    def edits(self, findings: Iterable[Finding]) -> list[Edit]:
+    def edits(self, fixes: Iterable[tuple[Place, Fix]]) -> list[Edit]:
         self.parse()
         edits: list[Edit] = []
         by_record = defaultdict(list)
-        for place, fix in _each_fix(findings):
+        for place, fix in fixes:
             assert place.record is not None
             if fix.action == "splice":
                 edits += fix.argument
@@ -206,14 +206,14 @@ class JsonChunk:
                 edits.append(Edit(*self._removal(place.record), b""))
             else:
                 by_record[place.record].append((place, fix))
-        for number, fixes in by_record.items():
+        for number, own in by_record.items():
             base = self._span(number)[0]
-            edits += (Edit(base + a, base + b, text) for a, b, text in Outline(self._text(number)).edits(fixes))
+            edits += (Edit(base + a, base + b, text) for a, b, text in Outline(self._text(number)).edits(own))
         return sorted(Edit(self._offset(a), self._offset(a) + b - a, text) for a, b, text in edits)
 
     def repair(self, batch: Batch, findings: Iterable[Finding]) -> Batch:
         by_record = defaultdict(list)
-        for place, fix in _each_fix(findings):
+        for place, fix in fixes_of(findings):
             # The reader has already seen past whatever a splice would fix.
             if fix.action != "splice":
                 by_record[place.record].append((place, fix))
@@ -226,13 +226,6 @@ class JsonChunk:
                 text = self._text(number)
                 values[row] = parse_exactly(apply_edits(text, Outline(text).edits(by_record[number])))
         return batch._replace(values=values)
-
-
-def _each_fix(findings: Iterable[Finding]) -> Iterator[tuple[Place, Fix]]:
-    for finding in findings:
-        if finding.fix:
-            places = finding.group.places() if finding.group and finding.group.places else [finding.place]
-            yield from ((place, finding.fix) for place in places)
 
 
 def _safe_pointer(path: KeyPath) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from jsonl_lint.core.findings import Edit, Excerpt, Finding, Location, Place
+from jsonl_lint.core.findings import Edit, Excerpt, Finding, Fix, Location, Place
 from jsonl_lint.core.masking import mask_text
 from jsonl_lint.core.records import UNREADABLE, Batch
 from jsonl_lint.files.json.spans import pointer
@@ -80,7 +80,7 @@ class RowsChunk:
         start, end = place.within or (0, len(text))
         return Excerpt(text[max(start - _EXCERPT, 0) : start], text[start:end][:_EXCERPT], text[end : end + _EXCERPT])
 
-    def edits(self, findings: Iterable[Finding]) -> list[Edit]:
+    def edits(self, fixes: Iterable[tuple[Place, Fix]]) -> list[Edit]:
         return []
 
     def repair(self, batch: Batch, findings: Iterable[Finding]) -> Batch:

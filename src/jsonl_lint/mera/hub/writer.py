@@ -130,7 +130,9 @@ class HubWriter(Writer[Drafts | _Rows]):
                 "The metadata holds what looks like a secret. It is masked in the card, but not in a template; "
                 "check shows where it is."
             )
-        summary.notes.append("The command stops if the repository exists. Upload to one only if you know it is private.")
+        summary.notes.append(
+            "The command stops if the repository exists. Upload to one only if you know it is private."
+        )
         summary.next_command = _upload_steps(destination)
 
 

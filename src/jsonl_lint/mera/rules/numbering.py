@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, pairwise
 from typing import NamedTuple
 
-from jsonl_lint.core.findings import Finding, Fix, Place, further_fix
+from jsonl_lint.core.findings import Finding, Fix, Place
 from jsonl_lint.core.records import Column
 from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.wording import counted
@@ -95,13 +95,15 @@ def _gap(run: list[Ids]) -> Iterator[Finding]:
     ordered = _ordered(run)
     wanted = {value: position for position, value in enumerate(ordered, 1) if value != position}
     first = min(wanted)
-    for file, number, value in _each(run):
-        if value in wanted:
-            finding = further_fix(Place(file, number, _PATH), Fix("unsafe", "replace", wanted[value]))
-            if value == first:
-                message = f"the ids do not run from 1 to {len(ordered):,}: {value} comes where {wanted[value]} should"
-                finding = finding._replace(message=message, hint="Number the test and the shots in one run from 1.")
-            yield finding._replace(rule="id-gap")
+    place = next(Place(file, number, _PATH) for file, number, value in _each(run) if value == first)
+    fixes = (
+        (Place(file, number, _PATH), Fix("unsafe", "replace", wanted[value]))
+        for file, number, value in _each(run)
+        if value in wanted
+    )
+    message = f"the ids do not run from 1 to {len(ordered):,}: {first} comes where {wanted[first]} should"
+    hint = "Number the test and the shots in one run from 1."
+    yield Finding(place, message, hint, Fix("unsafe", "elsewhere", fixes), rule="id-gap")
 
 
 def sizes(view: QuestionView) -> tuple[str, int]:

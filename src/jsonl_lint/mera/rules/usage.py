@@ -7,7 +7,7 @@ from itertools import repeat
 from typing import NamedTuple
 
 from jsonl_lint.core.facts.mera import MERA
-from jsonl_lint.core.findings import Finding, Fix, Place, further_fix
+from jsonl_lint.core.findings import Finding, Fix, Place
 from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.templates import parse_template
 from jsonl_lint.core.wording import counted, listing, quote
@@ -93,8 +93,7 @@ def unbalanced_prompts(batches: Iterable[Uses], dataset: Dataset) -> Iterator[Fi
         hint = "Spread the prompts evenly over the questions."
         moves = (move for file, peers, _ in skews for move in _moves(file, peers, by_file[file], batches, prompts))
         # The finding lies in the metadata, and its fix in the questions.
-        yield Finding(prompts.place.at(worst), message, hint, Fix("unsafe", "splice", []))
-        yield from moves
+        yield Finding(prompts.place.at(worst), message, hint, Fix("unsafe", "elsewhere", moves))
 
 
 def _idle(prompts: Prompts, used: set[int]) -> Iterator[Finding]:
@@ -131,7 +130,7 @@ def _skew(peers: list[int], counts: Counter[int], prompts: Prompts) -> tuple[int
 
 def _moves(
     file: str, peers: list[int], counts: Counter[int], batches: Iterable[Uses], prompts: Prompts
-) -> Iterator[Finding]:
+) -> Iterator[tuple[Place, Fix]]:
     """As few changes as make the use even."""
     share, extra = divmod(sum(counts[index] for index in peers), len(peers))
     by_use = sorted(peers, key=lambda index: -counts[index])
@@ -143,4 +142,4 @@ def _moves(
                 surplus[index] -= 1
                 other = next(wanting)
                 fix = Fix("unsafe", "replace", prompts.texts[other] if batch.as_text else other)
-                yield further_fix(Place(file, number, ("instruction",)), fix)
+                yield Place(file, number, ("instruction",)), fix
