@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from itertools import chain
 from operator import not_
 from typing import Any
 
 from jsonl_lint.bedrock.jobs import Job, plan_job
-from jsonl_lint.bedrock.mistakes import given_by_mistake, is_no_dataset
+from jsonl_lint.bedrock.mistakes import given_by_mistake
 from jsonl_lint.bedrock.rules import turns
 from jsonl_lint.checks import shape
 from jsonl_lint.core.conversion import Request
@@ -21,9 +20,7 @@ from jsonl_lint.core.suite import chosen
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import quote
 from jsonl_lint.files.input import Input
-from jsonl_lint.files.json.file import JsonFile
-from jsonl_lint.layouts.matching import is_bedrock
-from jsonl_lint.layouts.names import answer_key, common_keys, matching_layouts
+from jsonl_lint.layouts.names import answer_key
 
 RECORD_SUITES = (shape.CHECKS, turns.CHECKS)
 
@@ -74,24 +71,6 @@ def _unanswered(view: View[Job]) -> Column[str]:
 def _advice(keys: tuple[str, ...], wanted: str) -> str:
     other = answer_key(keys)
     return f'Rename {quote(other)} to "{wanted}".' if other else f'Add "{wanted}" with the right answer.'
-
-
-def holds_bedrock_records(found: Input, request: Request) -> bool:
-    """Also true of a file with no records, or of no dataset at all: the checks then say what is wrong with it."""
-    if found.opened is None:
-        return False
-    file, sample = found.opened.source, found.opened.sample
-    if not isinstance(file, JsonFile):
-        return not getattr(file, "columns", None)
-    if not sample or request.settings.source.reshapes:
-        return not sample
-    usual = common_keys(sample)
-    return (
-        is_bedrock([key for key in usual if key not in request.keep])
-        or "conversationTurns" in usual
-        or (not matching_layouts(usual) and is_bedrock(list(dict.fromkeys(chain.from_iterable(sample)))))
-        or is_no_dataset(usual, sample)
-    )
 
 
 def open_bedrock(found: Input, request: Request) -> Source:

@@ -67,7 +67,7 @@ def find_targets(
 
 def _is_passed_over(path: Path, configuration: Configuration) -> bool:
     """Whether a search would leave the file out: a hook names every test.json, MERA's or not."""
-    from jsonl_lint.commands.search import is_dataset
+    from jsonl_lint.mera.recognition import is_dataset
 
     is_named_so = path.name in astuple(MERA.files) and path.is_file()
     is_stranger = is_named_so and not is_dataset(

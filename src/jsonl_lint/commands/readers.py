@@ -1,19 +1,16 @@
 """The one way in: opens any source, and hands it to the reader whose format it is."""
 
-import os
 from collections.abc import Callable
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
-from jsonl_lint.bedrock.reader import holds_bedrock_records
+from jsonl_lint.bedrock.recognition import holds_bedrock_records
+from jsonl_lint.commands.inputs import open_input
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.reader import Source
-from jsonl_lint.files.head import Opened
 from jsonl_lint.files.input import Input
 from jsonl_lint.files.storage import Readable, Stored
-from jsonl_lint.layouts.sources import open_records
-from jsonl_lint.mera.recognition import holds_questions, records_file
+from jsonl_lint.mera.recognition import holds_questions
 
 _READERS: dict[str, Callable[[Input, Request], bool]] = {
     "mera.reader.open_mera": holds_questions,
@@ -24,7 +21,7 @@ _READERS: dict[str, Callable[[Input, Request], bool]] = {
 
 
 def open_source(source: Readable | Stored, request: Request) -> Source:
-    found = _open_input(source, request)
+    found = open_input(source, request)
     name = next(name for name, fits in _READERS.items() if fits(found, request))
     opener: Callable[[Input, Request], Source] = loaded(name)
     return opener(found, request)
@@ -34,10 +31,3 @@ def loaded(name: str) -> Any:
     """A reader or writer is imported only when it is used, since importing all would double a short run."""
     module, _, attribute = name.rpartition(".")
     return getattr(import_module(f"jsonl_lint.{module}"), attribute)
-
-
-def _open_input(source: Readable | Stored, request: Request) -> Input:
-    if isinstance(source, str | os.PathLike) and Path(source).is_dir():
-        return Input(str(Path(source)), Path(source), None)
-    stored = source if isinstance(source, Stored) else Stored(source)
-    return Input(stored.name, stored.path, Opened(records_file(open_records(stored, request.settings.source))))

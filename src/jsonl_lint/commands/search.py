@@ -1,17 +1,14 @@
 """Searches a directory for JSONL files and MERA folders."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.bedrock import BEDROCK
-from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.files.git import holds_tracked_files, ignored_by_git
 from jsonl_lint.files.storage import plain_errors
-
-_SNIFFED_BYTES = 64 << 10
+from jsonl_lint.mera.recognition import is_dataset
 
 
 def search(root: Path, excludes: Callable[[Path], bool]) -> Iterator[Path | JobError]:
@@ -46,21 +43,3 @@ def search(root: Path, excludes: Callable[[Path], bool]) -> Iterator[Path | JobE
         except JobError as error:
             yield error
         waiting += reversed(below)
-
-
-def is_dataset(folder: Path, names: set[str], named: bool) -> bool:
-    """Question files count even when git ignores them: they are meant to be ignored."""
-    files = MERA.files
-    if not names.isdisjoint((files.raw_metadata, *(readme.raw for readme in MERA.readmes.values()))):
-        return True
-    # Other tools use these names too, and any one of these keys.
-    questions = [{b"inputs", b"instruction"}, {b"inputs", b"outputs", b"meta"}, {b"access", b"data"}]
-    if named:
-        questions.append({b"data"})
-    for name, clues in ((files.test, questions), (files.shots, questions), (files.built_metadata, [{b"dataset_name"}])):
-        if name in names and (folder / name).is_file():
-            with plain_errors(f"read {folder / name}"), (folder / name).open("rb") as file:
-                keys = set(re.findall(rb'"(\w+)"\s*:', file.read(_SNIFFED_BYTES)))
-            if any(clue <= keys for clue in clues):
-                return True
-    return False

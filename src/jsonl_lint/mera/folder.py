@@ -59,9 +59,6 @@ class Folder:
         is_domain = question_file.name in (TEST, SHOTS) and not own.has_metadata() and not (above.path / TEST).exists()
         return above if is_domain and above.has_metadata() else own
 
-    def is_dataset(self) -> bool:
-        return any((self.path / name).is_file() for name in (*RAW_FILES, BUILT_METADATA, TEST, SHOTS))
-
     def has_metadata(self) -> bool:
         return any((self.path / name).is_file() for name in (RAW_METADATA, BUILT_METADATA))
 
