@@ -53,7 +53,11 @@ def convert(
     to: Annotated[
         str | None,
         _option(
-            None, "--to", "FORMAT", "bedrock, mera, hub or xlsx, when the name does not tell.", "bedrock mera hub xlsx"
+            None,
+            "--to",
+            "FORMAT",
+            "bedrock, batch, xlsx, mera, hub or harness, when the name does not tell.",
+            "bedrock batch xlsx mera hub harness",
         ),
     ] = None,
     force: Annotated[
@@ -73,6 +77,12 @@ def convert(
         str | None, _option(_TO_MERA, "--access", "KIND", "private (the default) or public.", "private public")
     ] = None,
     name: Annotated[str | None, _option(_TO_MERA, "--name", "TEXT", "The dataset's name, if not the folder's.")] = None,
+    domains: Annotated[
+        str | None, _option(_TO_MERA, "--domains", "FIELD", "Make a domain for each value of this field.")
+    ] = None,
+    hub_path: Annotated[
+        str | None, _option(_TO_MERA, "--hub-path", "NAME", "For a harness task: ORG/NAME, or a Hub folder.")
+    ] = None,
     subset: Annotated[
         str | None,
         _option(_TO_FLAT, "--subset", "WHICH", "Of MERA: test (the default), shots or all.", "test shots all"),
@@ -86,10 +96,18 @@ def convert(
     responses: Annotated[
         list[str] | None, _option(_TO_FLAT, "--response", "MODEL=FIELD", "A field of your model's responses.")
     ] = None,
+    joins: Annotated[
+        list[str] | None, _option(_TO_FLAT, "--join", "MODEL=FILE", "Take your model's responses from another file.")
+    ] = None,
+    few_shot: Annotated[
+        int | None, _option(_TO_FLAT, "--few-shot", "N", "Of MERA: put N shots before each question.")
+    ] = None,
     sample: Annotated[
         int | None, _option(_TO_FLAT, "--sample", "N", "Take N records, in proportion to categories.")
     ] = None,
-    seed: Annotated[int | None, _option(_TO_FLAT, "--seed", "N", "Take another sample. The default is 0.")] = None,
+    seed: Annotated[
+        int | None, _option(_TO_FLAT, "--seed", "N", "Take another sample, or shuffle options anew.")
+    ] = None,
     split: Annotated[
         bool, typer.Option("--split", help="Write parts that each fit a job.", rich_help_panel=_TO_FLAT)
     ] = False,
@@ -108,7 +126,7 @@ def convert(
     metrics: Metrics = None,
     ignore: Ignore = None,
 ) -> None:
-    """Convert a dataset to Bedrock JSONL, MERA, the Hub or a workbook."""
+    """Convert a dataset to Bedrock JSONL, a workbook, MERA, the Hub or a harness task."""
     from jsonl_lint.cli.reports.terminal import Terminal
     from jsonl_lint.cli.reports.verdict import print_conversion
 
@@ -137,6 +155,10 @@ def convert(
                 shots_from=shots_from,
                 access=access,
                 name=name,
+                joins=joins,
+                few_shot=few_shot,
+                domains=domains,
+                hub_path=hub_path,
                 progress=progress,
                 **reading,
             )

@@ -7,11 +7,14 @@ from jsonl_lint.commands.pipeline import Pipeline, read
 from jsonl_lint.commands.readers import open_source
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.settings import Settings
+from jsonl_lint.core.wording import as_argument, as_arguments
 from jsonl_lint.files.storage import Stored
 
 
 def inspect_as_converted(stored: Stored, settings: Settings, progress: Progress | None) -> Inspection:
-    request = Request(settings, "bedrock", answers="first")
+    options = as_arguments({"task": settings.task, "job": settings.job, "metric": settings.metrics})
+    command = ("check", as_argument(None if stored.is_piped else stored.name), *options)
+    request = Request(settings, "bedrock", answers="first", command=command)
     source = open_source(stored, request)
     writer = BedrockWriter(source, request, read)
     pipeline = Pipeline(source, request, writer, progress)

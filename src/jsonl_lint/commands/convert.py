@@ -15,8 +15,18 @@ from jsonl_lint.core.conversion import Conversion, Request
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.facts.mera import MERA
-from jsonl_lint.core.settings import Names, Pairs, ReadingOptions, Settings, SourceOptions, choose, each_once
-from jsonl_lint.core.wording import listing, quote
+from jsonl_lint.core.settings import (
+    Names,
+    Pairs,
+    ReadingOptions,
+    Settings,
+    SourceOptions,
+    choose,
+    each_once,
+    named_pairs,
+    split_names,
+)
+from jsonl_lint.core.wording import as_argument, as_arguments, listing, quote
 from jsonl_lint.core.writer import Writer
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.storage import Readable, StrPath, plain_errors
@@ -37,6 +47,8 @@ def convert(
     metrics: Names = None,
     ignore: Names = None,
     responses: Pairs = None,
+    joins: Pairs = None,
+    few_shot: int | None = None,
     keep: Names = None,
     subset: str | None = None,
     answers: str | None = None,
@@ -47,13 +59,15 @@ def convert(
     shots_from: StrPath | None = None,
     access: str | None = None,
     name: str | None = None,
+    domains: str | None = None,
+    hub_path: str | None = None,
     progress: Progress | None = None,
     **reading: Unpack[ReadingOptions],
 ) -> Conversion:
     """Converts a dataset, whole or not at all. Raises JobError if that cannot be attempted."""
     stream = None if isinstance(destination, str | os.PathLike) else destination
     path = Path(_STDOUT_NAME) if stream else _local(cast(StrPath, destination))
-    to = format_of(None if stream else path, to)
+    named_format, to = to, format_of(None if stream else path, to)
     kind = writer_of(to)
     options = SourceOptions.of(responses=responses, **reading)
     request = Request(
@@ -74,25 +88,35 @@ def convert(
         shots_from=None if shots_from is None else Path(shots_from),
         access=access and choose("access", access, MERA.access),
         name=name,
+        joins=named_pairs("--join", "MODEL=FILE", joins),
+        few_shot=few_shot or 0,
+        domains=domains,
+        hub_path=hub_path,
     )
-    given = {
+    for_some_writers: dict[str, Any] = {
         "job": job,
         "metric": request.settings.metrics,
         "response": options.responses,
+        "join": request.joins,
+        "few-shot": few_shot,
         "split": split,
         "subset": subset,
         "answers": answers,
-        "sample": sample is not None,
+        "sample": sample,
         "keep": request.keep,
-        "shots": shots is not None,
+        "shots": shots,
         "shots-from": shots_from,
         "access": access,
         "name": name,
+        "domains": domains,
+        "hub-path": hub_path,
     }
-    if idle := [f"--{option}" for option, value in given.items() if value and option not in kind.options]:
+    given = [option for option, value in for_some_writers.items() if any(as_arguments({option: value}))]
+    if idle := [f"--{option}" for option in given if option not in kind.options]:
         raise JobError(f"{listing(idle)} cannot be used with --to {to}", "Leave it out, or check the destination.")
-    if seed is not None and sample is None:
-        raise JobError("--seed does nothing without --sample")
+    for_all = {"to": named_format, "force": force, "skip-invalid": skip_invalid, "prompts": prompts, "task": task}
+    arguments = as_arguments({**for_all, "ignore": split_names(ignore), "seed": seed, **for_some_writers})
+    request = request._replace(command=("convert", as_argument(source), as_argument(destination), *arguments))
     _require_consistent(request, to_stream=stream is not None)
     with plain_errors(f"write {path}"), Staging(path if is_folder(to) else path.parent) as staging:
         opened = open_source(source, request)
@@ -141,6 +165,7 @@ def _require_consistent(request: Request, to_stream: bool) -> None:
     problems = {
         "--shots and --shots-from exclude each other": request.shots is not None and request.shots_from,
         "--shots cannot be negative": (request.shots or 0) < 0,
+        "--few-shot cannot be negative": request.few_shot < 0,
         "--sample must be 1 or more": request.sample is not None and request.sample < 1,
         "--split needs a file name as its destination": request.split and to_stream,
         f"a job takes {limit} records at most: sample fewer, or add --split": is_limited

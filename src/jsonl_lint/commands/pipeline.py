@@ -87,7 +87,9 @@ class Pipeline(Generic[T]):
         for index, (file, reader) in enumerate(source.files):
             checker, before = Checker(checks, reader, self.consumer.scoring), self.records
             sampled = None if self._sampled is None else self._sampled.get(file.name, ())
-            stages = Stages(inspection.policy, checker, self.consumer, source.select, sampled)
+            stages = Stages(
+                inspection.policy, checker, self.consumer, source.select, sampled, source.format == "layout"
+            )
             self.report.fixed.update(fault.rule for fault in file.faults)
             for converted in inspection.each(file, file.chunks() if index else source.first_chunks(), stages.convert):
                 self._absorb(file.name, converted)
@@ -128,6 +130,7 @@ class Pipeline(Generic[T]):
 
     def summary(self) -> Conversion:
         unselected = [f"--where left out {counted(self.unselected, 'record')}"] if self.unselected else []
+        prompt, reference = self.tally.first or (None, None)
         return Conversion(
             self.source.name,
             str(self._request.destination),
@@ -145,6 +148,8 @@ class Pipeline(Generic[T]):
                 *(f"{change} ({counted(count, 'record')})" for change, count in self.tally.changes.items()),
             ],
             notes=list(self.source.notes),
+            first_prompt=prompt,
+            first_reference=reference,
             private=self.is_private,
         )
 

@@ -40,6 +40,7 @@ class Stages(NamedTuple, Generic[T]):
     select: Callable[[Batch], Batch] | None
     sampled: Collection[int] | None
     """The numbers of the only records that are wanted."""
+    wants_first: bool
 
     def convert(self, chunk: Chunk) -> Converted[T]:
         if chunk.numbers.start == DOCUMENT:
@@ -58,6 +59,8 @@ class Stages(NamedTuple, Generic[T]):
         if (sound := self._without_errors(view, findings)) is not view:
             examples = self._examples(sound)
         notes |= self.checker.notes(examples)
+        if self.wants_first:
+            examples.tally.first = examples.first()
         return Converted(
             self.policy.outcome(chunk, [found._replace(fix=None) for found in findings], notes),
             (self.consumer.take(examples),),

@@ -17,6 +17,7 @@ from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.masking import mask_text
 from jsonl_lint.core.settings import ReadingOptions, Settings, SourceOptions
+from jsonl_lint.core.wording import as_argument
 from jsonl_lint.core.writer import Consumer
 from jsonl_lint.files.storage import Readable, plain_errors
 
@@ -92,7 +93,7 @@ def stats(
 ) -> Stats:
     """Describes any source that `convert` reads. For a MERA folder, that is its test."""
     settings = Settings(frozenset(["other-format"]), source=SourceOptions.of(**reading))
-    request = Request(settings, renders=False, skip_invalid=True)
+    request = Request(settings, renders=False, skip_invalid=True, command=("stats", as_argument(path)))
     totals, capped = _Counts(Counter(), Counter(), Counter(), Counter()), False
     with plain_errors("keep a temporary file"):
         source = open_source(path, request)

@@ -11,9 +11,11 @@ from jsonl_lint.core.writer import Writer
 
 WRITERS = {
     "bedrock": (BEDROCK.extension, "bedrock.writer.BedrockWriter"),
+    "batch": (BEDROCK.extension, "bedrock.batch.BatchWriter"),
     "xlsx": (".xlsx", "bedrock.review.ReviewWriter"),
     "mera": ("", "mera.writer.MeraWriter"),
     "hub": ("", "mera.hub.writer.HubWriter"),
+    "harness": ("", "mera.harness.writer.HarnessWriter"),
 }
 """Each format's extension, which a folder lacks, and its writer. A name means the first with its extension."""
 

@@ -27,6 +27,13 @@ class Request(NamedTuple):
     sample: int | None = None
     seed: int = 0
     split: bool = False
+    joins: tuple[tuple[str, str], ...] = ()
+    """Each model, with the source of its responses."""
+    few_shot: int = 0
+    domains: str | None = None
+    hub_path: str | None = None
+    command: tuple[str, ...] = ()
+    """The words that would run this again, apart from the options for reading the source."""
 
 
 @dataclass
@@ -53,6 +60,8 @@ class Conversion:
     notes: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     """The parts that `split` wrote."""
+    first_prompt: str | None = None
+    first_reference: str | None = None
     next_command: str | None = None
     private: bool = False
     """Whether the questions belong to a MERA set that is not declared public."""

@@ -67,6 +67,8 @@ class Tally:
         """For each change, the number of records."""
         self.dropped: Counter[str] = Counter()
         self.kept: set[str] = set()
+        self.first: tuple[str, str | None] | None = None
+        """The first finished prompt, with its reference."""
 
     def map(self, pairs: Iterable[tuple[str, str]]) -> None:
         self.mapping.update(dict.fromkeys(pairs))
@@ -76,6 +78,7 @@ class Tally:
         self.changes += other.changes
         self.dropped += other.dropped
         self.kept |= other.kept
+        self.first = self.first or other.first
 
 
 class Examples(Generic[Context_co]):
@@ -166,6 +169,18 @@ class Examples(Generic[Context_co]):
         if self.templates is None or self.inputs is None:
             return Column.join(self.texts("question"))
         return self.inputs.derive(list(map(str.format_map, self.templates, self.inputs.values)))
+
+    def first(self) -> tuple[str, str | None] | None:
+        """The first prompt, and its reference or the first of them."""
+        if not self.numbers:
+            return None
+        if self.templates and self.inputs:
+            prompt = self.templates[0].format_map(self.inputs.values[0])
+        else:
+            prompt = next(iter(self.prompts.values), "")
+        answer = self.values("reference")[0]
+        answer = next(iter(answer), None) if type(answer) is list else answer
+        return prompt, None if answer is None else str(answer)
 
     def fingerprints(self, *roles: str) -> list[bytes]:
         """For each record, bytes that are equal when the values with these roles are. Empty when it has none."""

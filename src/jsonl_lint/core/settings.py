@@ -59,7 +59,7 @@ class SourceOptions(NamedTuple):
         responses: Pairs = None,
     ) -> "SourceOptions":
         return cls(
-            _pairs("--map", "TARGET=SOURCE", map),
+            named_pairs("--map", "TARGET=SOURCE", map),
             template,
             sheet,
             encoding,
@@ -69,7 +69,7 @@ class SourceOptions(NamedTuple):
             tuple(split_names(columns)),
             answer_numbers and choose("--answer-numbers choice", answer_numbers, ["from-0", "from-1", "values"]),
             each_once(where),
-            _pairs("--response", "MODEL=FIELD", responses),
+            named_pairs("--response", "MODEL=FIELD", responses),
         )
 
     @property
@@ -118,7 +118,7 @@ class Settings(NamedTuple):
         )
 
 
-def _pairs(option: str, form: str, given: Pairs) -> tuple[tuple[str, str], ...]:
+def named_pairs(option: str, form: str, given: Pairs) -> tuple[tuple[str, str], ...]:
     if isinstance(given, Mapping):
         return tuple(given.items())
     pairs: dict[str, str] = {}

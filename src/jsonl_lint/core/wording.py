@@ -1,8 +1,10 @@
 """Puts numbers, lists and users' text into messages."""
 
+import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
+from typing import Any
 
 from jsonl_lint.core.masking import mask_text
 
@@ -64,7 +66,6 @@ def folded(name: str) -> str:
 
 def shell_words(words: Iterable[str]) -> str:
     """Safe to paste into this system's shell, which on Windows is PowerShell."""
-    import os
     import shlex
 
     def quoted(word: str) -> str:
@@ -77,3 +78,21 @@ def shell_words(words: Iterable[str]) -> str:
 
 def command(*arguments: str) -> str:
     return shell_words(["jsonl-lint", *arguments])
+
+
+def as_arguments(options: Mapping[str, Any]) -> Iterator[str]:
+    """Options by their names on the command line. A value may be a flag, a list, or a list of pairs."""
+    for name, value in options.items():
+        if value is True:
+            yield f"--{name}"
+        elif value is not None and value is not False:
+            for item in value if isinstance(value, list | tuple) else [value]:
+                yield from (f"--{name}", "=".join(item) if isinstance(item, tuple) else str(item))
+
+
+def as_argument(source: object) -> str:
+    """A path as a word of a command. Anything else would have to come through a pipe."""
+    if not isinstance(source, str | os.PathLike):
+        return "-"
+    path = os.fsdecode(source)
+    return f"./{path}" if path.startswith("-") else path
