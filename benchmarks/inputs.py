@@ -1,8 +1,12 @@
-"""Builds the benchmark's inputs from real text: Debian's fortunes and fortunes-ru."""
+"""Builds the benchmark's inputs from real text: Debian's fortunes and fortunes-ru.
+
+There are three kinds of text: `en` and `ru` are single sayings, and `long` is several with a table of figures.
+"""
 
 import csv
 import gzip
 import json
+import random
 import shutil
 import sys
 from functools import cache
@@ -30,7 +34,23 @@ def sayings(language):
     return [saying for line, saying in enumerate(found, 1) if line not in faulty]
 
 
+def long_records(count):
+    chance, texts = random.Random(0), sayings("en")
+    for number in range(count):
+        (text, name), others = chance.choice(texts), [text for text, _ in chance.sample(texts, 2)]
+        figures = [
+            f"| {chance.randrange(1990, 2027)}-{chance.randrange(1, 13):02} | ${chance.randrange(10**7) / 100:,.2f} "
+            f'| {chance.uniform(-40, 40):+.1f}% | "lot #{chance.randrange(999)}" (x/{chance.randrange(2, 9)}) |'
+            for _ in range(6)
+        ]
+        prompt = "\n\n".join([f"{number}. {text}", "\n".join(figures), *others])
+        yield {"prompt": prompt, "referenceResponse": f"{chance.randrange(10**6) / 100:,.2f} USD", "category": name}
+
+
 def records(language, count):
+    if language == "long":
+        yield from long_records(count)
+        return
     for number, (text, name) in zip(range(count), cycle(sayings(language))):
         yield {"prompt": f"{number}. {text}", "referenceResponse": f"{max(text.split(), key=len)}.", "category": name}
 

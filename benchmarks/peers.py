@@ -61,5 +61,12 @@ def pandas_table(source, destination):
     read[source.rpartition(".")[2]](source).to_json(destination, orient="records", lines=True, force_ascii=False)
 
 
+def pandas_sample(source, destination):
+    import pandas
+
+    chosen = pandas.read_json(source, lines=True).sample(1000, random_state=0)
+    chosen.to_json(destination, orient="records", lines=True, force_ascii=False)
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])

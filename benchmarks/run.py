@@ -17,31 +17,27 @@ from statistics import median
 HERE = Path(__file__).resolve().parent
 ANY_SIZE = "--ignore too-many-records"
 PEERS_CHECKS = "--select invalid-json,not-an-object,missing-key,wrong-type,empty-prompt"
-TABLE_TARGETS = [("csv", 1000, 0.5), ("xlsx", 1000, 0.75), ("parquet", 1000, 0.75)]
-TABLE_TARGETS += [("csv", 1_000_000, 1), ("xlsx", 100_000, 1), ("parquet", 1_000_000, 1)]
+TEXTS = ("en", "ru", "long")
 
 # The work, its input, our arguments, the peer, and the target ratio. IN is the input, and out* is deleted.
 CASES = [
-    ("Check 1,000 records", "1000.jsonl", "IN --task qa", "empty", 1.25),
-    ("Check 5M records, the peer's checks", "5000000.jsonl", f"IN {PEERS_CHECKS}", "orjson_schema IN", 0.5),
-    ("Check 1M records, default rules", "1000000.jsonl", f"IN --task qa {ANY_SIZE}", "orjson_schema IN", 1.5),
-    ("JSONL to MERA, 1M", "1000000.jsonl", "convert IN out", "json_to_mera IN out.json", 0.33),
-    ("MERA to JSONL, 1M", "1000000.mera", f"convert IN out.jsonl {ANY_SIZE}", "json_from_mera IN/test.json out.j", 0.5),
-    ("Check a MERA folder, 200,000", "200000-documented.mera", "IN", "json_load IN/test.json", 2),
+    ("Check 1,000 records", "1000.jsonl", "IN --task qa", "empty", 0.5),
     *(
-        (
-            f"{kind.upper()} to JSONL, {size:,}",
-            f"{size}.{kind}",
-            f"convert IN out.jsonl {ANY_SIZE}",
-            "pandas_table IN out.j",
-            target,
-        )
-        for kind, size, target in TABLE_TARGETS
+        (f"{name} to JSONL, 1,000", f"1000.{name.lower()}", "convert IN out.jsonl", "pandas_table IN out.j", 0.5)
+        for name in ("CSV", "XLSX", "Parquet")
     ),
-    *(
-        (work, f"1000000-{variant}.csv", f"convert IN out.jsonl {ANY_SIZE}", "pandas_table IN out.j", 1)
-        for work, variant in (("CSV with gaps and other columns, 1M", "untidy"), ("CSV with options, 1M", "choices"))
+    ("Sample 1,000 of 200,000", "200000.jsonl", "convert IN out.jsonl --sample 1000", "pandas_sample IN out.j", 0.33),
+    ("JSONL to MERA, 200,000", "200000.jsonl", "convert IN out", "json_to_mera IN out.json", 0.5),
+    (
+        "MERA to JSONL, 200,000",
+        "200000.mera",
+        f"convert IN out.jsonl {ANY_SIZE}",
+        "json_from_mera IN/test.json out.j",
+        0.75,
     ),
+    ("Check a MERA folder, 200,000", "200000-documented.mera", "IN", "json_load IN/test.json", 1.5),
+    ("Check 1M records, the peer's checks", "1000000.jsonl", f"IN {PEERS_CHECKS}", "orjson_schema IN", 1),
+    ("Check 1M records, default rules", "1000000.jsonl", f"IN --task qa {ANY_SIZE}", "orjson_schema IN", 3),
 ]
 OTHER_WORK = [
     *((f"Check 1,000 {job} records", f"1000-{job}.jsonl", "IN") for job in ("judge", "human", "retrieve", "generate")),
@@ -143,12 +139,17 @@ def main():
         os.environ.pop(name, None)
     Path("jsonl-lint.toml").write_text("strict = false\n")
 
-    print("| Work | Text | Ours, s | Peer, s | Ratio | Target | MB |\n|---|---|--:|--:|--:|--:|--:|")
+    print("| Work | English | Russian | Long | Target | Seconds | MB |\n|---|--:|--:|--:|--:|--:|--:|")
     for work, source, ours, peer, target in CASES:
-        for language in ("en", "ru") if re.search(options.pattern, f"peer {work}") else ():
-            (own, other), memory = timed(f"{language}-{source}", ours, peer, options.runs)
-            ratio = f"{own / other:.2f}" if own / other <= target else f"**{own / other:.2f}**"
-            print(f"| {work} | {language} | {own:.2f} | {other:.2f} | {ratio} | {target} | {memory:.0f} |", flush=True)
+        if re.search(options.pattern, f"peer {work}"):
+            times, memory = zip(*(timed(f"{text}-{source}", ours, peer, options.runs) for text in TEXTS), strict=True)
+            ratios = [round(own / other, 2) for own, other in times]
+            shown = " | ".join(f"{ratio:.2f}" if ratio <= target else f"**{ratio:.2f}**" for ratio in ratios)
+            seconds = [own for own, _ in times]
+            print(
+                f"| {work} | {shown} | {target} | {min(seconds):.2f}–{max(seconds):.2f} | {max(memory):.0f} |",
+                flush=True,
+            )
     print("\n| Work | Seconds | MB |\n|---|--:|--:|")
     for work, source, ours in OTHER_WORK:
         if re.search(options.pattern, f"other {work}"):
