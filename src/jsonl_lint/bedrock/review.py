@@ -17,7 +17,7 @@ from jsonl_lint.core.wording import quote
 from jsonl_lint.core.writer import Output, Read, Taken, Writer
 from jsonl_lint.files.json.output import compact
 from jsonl_lint.files.json.values import parse_exactly
-from jsonl_lint.files.tables.workbook_writer import escaped, write_sheet
+from jsonl_lint.files.tables.workbook_writer import is_too_long, write_sheet
 
 
 class ReviewWriter(Writer[Lines]):
@@ -62,6 +62,4 @@ def _cell(value: object) -> str | None:
 
 
 def _is_too_long(value: object) -> bool:
-    text, limit = _cell(value) or "", FILES.workbook.cell_characters
-    # A spreadsheet counts UTF-16 units, and an escape takes seven.
-    return len(text) * 7 > limit and len(escaped(text).encode("utf-16-le")) // 2 > limit
+    return is_too_long(_cell(value) or "")

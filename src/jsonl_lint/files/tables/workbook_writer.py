@@ -1,8 +1,10 @@
-"""Writes a sheet in which every cell is text, and reads back exactly."""
+"""Writes a sheet in which text stays text, and reads back exactly."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import IO, Any
+
+from jsonl_lint.core.facts.files import FILES
 
 CREATOR = "jsonl-lint"
 """Marks a workbook whose cells must not be trimmed when it is read back."""
@@ -16,7 +18,23 @@ def escaped(text: str) -> str:
     return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
-def write_sheet(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[str | None]]) -> None:
+def is_too_long(text: str) -> bool:
+    limit = FILES.workbook.cell_characters
+    # A spreadsheet counts UTF-16 units, and an escape takes seven.
+    return len(text) * 7 > limit and len(escaped(text).encode("utf-16-le")) // 2 > limit
+
+
+def write_sheet(
+    file: IO[bytes],
+    header: Sequence[str],
+    rows: Iterable[Sequence[str | float | None]],
+    *,
+    widths: Sequence[int] = _WIDTHS,
+    numeric: Collection[str] = (),
+    unwrapped: Collection[str] = (),
+    hidden: tuple[str, Iterable[str]] | None = None,
+) -> None:
+    """`numeric` and `unwrapped` name columns. `hidden` is a second sheet's title and texts, iterated after `rows`."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment, Font
@@ -27,23 +45,31 @@ def write_sheet(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[
     sheet: Any = book.create_sheet("Records")
     sheet.freeze_panes = "A2"
     for index in range(len(header)):
-        sheet.column_dimensions[get_column_letter(index + 1)].width = _WIDTHS[index] if index < len(_WIDTHS) else 20
+        sheet.column_dimensions[get_column_letter(index + 1)].width = widths[index] if index < len(widths) else 20
     # A row is written out as it is appended, so one cell for each column serves them all.
     cells = [WriteOnlyCell(sheet) for _ in header]
 
-    def append(texts: Sequence[str | None]) -> None:
-        for cell, text in zip(cells, texts, strict=True):
-            cell.value = escaped(text) if text else None
-            # Or else =1+1 would be a formula, and #N/A an error.
-            cell.data_type = "s" if text else "n"
+    def append(values: Sequence[str | float | None]) -> None:
+        for cell, value in zip(cells, values, strict=True):
+            if isinstance(value, str) and value:
+                # Without its type, =1+1 would be a formula, and #N/A an error.
+                cell.value, cell.data_type = escaped(value), "s"
+            else:
+                cell.value, cell.data_type = None if value == "" else value, "n"
         sheet.append(cells)
 
-    for cell in cells:
+    for name, cell in zip(header, cells, strict=True):
         # The text format keeps 007 as it is when a reviewer edits the cell.
-        cell.number_format, cell.alignment, cell.font = "@", Alignment(wrap_text=True, vertical="top"), Font(bold=True)
+        cell.number_format = "General" if name in numeric else "@"
+        cell.alignment, cell.font = Alignment(wrap_text=name not in unwrapped, vertical="top"), Font(bold=True)
     append(header)
     for cell in cells:
         cell.font = Font()
     for row in rows:
         append(row)
+    if hidden:
+        aside: Any = book.create_sheet(hidden[0])
+        aside.sheet_state = "hidden"
+        for text in hidden[1]:
+            aside.append([text])
     book.save(file)
