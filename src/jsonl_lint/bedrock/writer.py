@@ -25,7 +25,7 @@ from jsonl_lint.layouts.matching import is_bedrock
 
 
 class BedrockWriter(Writer[Lines]):
-    options = ("job", "metric", "response", "split", "subset", "answers", "sample", "keep")
+    options = ("job", "metric", "response", "split", "subset", "answers", "sample", "keep", "few-shot")
     scoring: Job
 
     def __init__(self, source: Source, request: Request, read: Read) -> None:
@@ -113,8 +113,9 @@ class BedrockWriter(Writer[Lines]):
         if stale := [path.name for path in _existing_parts(destination) if path.name not in parts]:
             message = f"{listing(stale)} would be left over from an earlier split"
             raise JobError(message, "Delete what is no longer needed.")
-        for part in parts:
-            output.write(part, islice(lines, limit))
+        size, larger = divmod(summary.records_out, count)
+        for index, part in enumerate(parts):
+            output.write(part, islice(lines, size + (index < larger)))
         summary.files = [str(destination.with_name(part)) for part in parts]
         summary.notes.append(f"Wrote {listing(parts, most=3)}. The limit is per job, so run one job for each.")
 
