@@ -61,19 +61,23 @@ class Job(NamedTuple):
 
 def plan_job(settings: Settings, sample: Sequence[Record]) -> Job:
     usual = _usual_in(sample)
-    kind = settings.job or _infer(usual, settings.metrics)
+    kind = settings.job or _infer(usual, settings.metrics, settings.is_judged)
+    if settings.is_judged and BEDROCK.jobs[kind].task_type != (general := BEDROCK.jobs["judge"].task_type):
+        raise JobError(
+            f"the task {general} is for judge and RAG jobs, and not for --job {kind}", "Leave one of them out."
+        )
     return Job(kind, settings.job is None, settings.task, _metrics(settings, kind), usual)
 
 
-def _infer(usual: Usual, metrics: Iterable[str]) -> str:
+def _infer(usual: Usual, metrics: Iterable[str], is_judged: bool) -> str:
     def wanted(kind: str) -> set[str]:
         return set(map(_plain, metrics)) & set(map(_plain, BEDROCK.jobs[kind].metrics))
 
     if usual.conversations:
         return usual.output or ("retrieve" if wanted("retrieve") - {CUSTOM_METRIC} else "retrieve-generate")
-    if usual.responses > 1:
+    if usual.responses > 1 and not is_judged:
         return "human"
-    return "judge" if usual.responses or wanted("judge") else "automatic"
+    return "judge" if is_judged or usual.responses or wanted("judge") else "automatic"
 
 
 def _plain(metric: str) -> str:

@@ -42,6 +42,7 @@ class SourceOptions(NamedTuple):
     answer_numbers: str | None = None
     where: tuple[str, ...] = ()
     responses: tuple[tuple[str, str], ...] = ()
+    """Each model with its field. A system that only retrieves has none."""
 
     @classmethod
     def of(
@@ -69,7 +70,7 @@ class SourceOptions(NamedTuple):
             tuple(split_names(columns)),
             answer_numbers and choose("--answer-numbers choice", answer_numbers, ["from-0", "from-1", "values"]),
             each_once(where),
-            named_pairs("--response", "MODEL=FIELD", responses),
+            named_pairs("--response", "MODEL=FIELD", responses, needs_value=False),
         )
 
     @property
@@ -90,6 +91,8 @@ class Settings(NamedTuple):
     min_questions: int | None = None
     min_prompts: int | None = None
     against: tuple[str, ...] = ()
+    is_judged: bool = False
+    """The task was given as General, which is no task, but says that a model gives the scores."""
 
     @classmethod
     def of(cls, **options: Any) -> "Settings":
@@ -105,9 +108,10 @@ class Settings(NamedTuple):
             chosen -= _rule_ids(layer.get("ignore"))
             options |= {name: value for name, value in layer.items() if value is not None}
         tasks = {name: [name, entry.api_name] for name, entry in BEDROCK.tasks.items()}
+        is_judged = folded(options.get("task", "")) == folded(BEDROCK.jobs["judge"].task_type)
         return cls(
             frozenset(chosen),
-            choose("task", options["task"], tasks) if "task" in options else None,
+            choose("task", options["task"], tasks) if "task" in options and not is_judged else None,
             choose("job", options["job"], BEDROCK.jobs) if "job" in options else None,
             tuple(split_names(options.get("metrics"))),
             options.get("strict", False),
@@ -115,16 +119,17 @@ class Settings(NamedTuple):
             options.get("min_questions"),
             options.get("min_prompts"),
             each_once(options.get("against")),
+            is_judged,
         )
 
 
-def named_pairs(option: str, form: str, given: Pairs) -> tuple[tuple[str, str], ...]:
+def named_pairs(option: str, form: str, given: Pairs, needs_value: bool = True) -> tuple[tuple[str, str], ...]:
     if isinstance(given, Mapping):
         return tuple(given.items())
     pairs: dict[str, str] = {}
     for entry in [given] if isinstance(given, str) else given or ():
         name, _, value = map(str.strip, entry.partition("="))
-        if not name or not value or name in pairs:
+        if not name or (needs_value and not value) or name in pairs:
             raise JobError(f"{option} {quote(entry)} {'comes twice' if name in pairs else 'is not ' + form}")
         pairs[name] = value
     return tuple(pairs.items())
