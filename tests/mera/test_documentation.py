@@ -66,8 +66,15 @@ def test_without_questions_the_size_is_kept_or_asked_for():
     Path("Sums/shots.json").unlink()
     kept = build_docs("Sums", check=True)
     assert kept.ok and "kept" in kept.notes[0]
+    with editing("Sums/dataset_meta.json") as built:
+        built["dataset_size"] = "100"
+    assert build_docs("Sums", check=True).ok
+    with editing("Sums/dataset_meta.json") as built:
+        built["dataset_size"] = "len(DATA)"
+    with pytest.raises(JobError, match="gives no number as dataset_size"):
+        build_docs("Sums")
     Path("Sums/dataset_meta.json").unlink()
-    with pytest.raises(JobError, match="size"):
+    with pytest.raises(JobError, match="and no dataset_meta"):
         build_docs("Sums")
 
 

@@ -16,7 +16,8 @@ from jsonl_lint.mera.terms import DEFAULT, LANGUAGES, Terms, is_leaf
 
 
 class Computed(NamedTuple):
-    dataset_size: int
+    dataset_size: int | str
+    """One that was built earlier stays as it is written, even in quotes."""
     domains: list[str]
     synt_source_models: list[str]
 
@@ -47,12 +48,11 @@ def _count(policy: Policy, chunk: Chunk) -> tuple[Outcome, int, set[str]]:
 def previously_computed(folder: Path) -> Computed:
     path = folder / BUILT_METADATA
     built = as_object(read_document(Stored(path)).value) if path.is_file() else {}
-    if type(built.get("dataset_size")) is not int:
-        raise JobError(
-            f"the size of the dataset is unknown: {folder} has no {TEST}, and no built {BUILT_METADATA}",
-            "Add the questions.",
-        )
-    return Computed(built["dataset_size"], built.get("domains", []), built.get("synt_source_models", []))
+    size = built.get("dataset_size")
+    if not (type(size) is int or (type(size) is str and size.strip().isdecimal())):
+        lack = f"its {BUILT_METADATA} gives no number as dataset_size" if path.is_file() else f"no {BUILT_METADATA}"
+        raise JobError(f"the size of the dataset is unknown: {folder} has no {TEST}, and {lack}", "Add the questions.")
+    return Computed(size, built.get("domains", []), built.get("synt_source_models", []))
 
 
 def built_metadata(raw: Record, computed: Computed, terms: Terms, multimodal: bool) -> Record:
