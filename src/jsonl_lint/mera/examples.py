@@ -9,7 +9,7 @@ from jsonl_lint.core.examples import PLAIN_INPUT, PROMPT_ROLES, Examples, Notes,
 from jsonl_lint.core.reader import Reader, unknown_keys
 from jsonl_lint.core.records import Batch, Column, Record
 from jsonl_lint.core.shapes import NUMBERS
-from jsonl_lint.core.templates import is_option
+from jsonl_lint.core.templates import is_option, parse_template
 from jsonl_lint.core.views import View
 from jsonl_lint.mera.dataset import Dataset
 from jsonl_lint.mera.questions import (
@@ -45,7 +45,11 @@ class QuestionReader(Reader):
         parts = [*self.input_parts(view), Part("reference", "outputs", answers, "outputs"), *self._categories(view)]
         parts.append(Part("other", "", unknown_keys(view.top).column()))
         inputs = view.inputs
-        inputs = inputs.derive(list(map(named_inputs, inputs.values))) if str in inputs.types else inputs
+        if str in inputs.types:
+            texts = view.template_texts.aligned(inputs.numbers())
+            inputs = inputs.derive(
+                list(map(named_inputs, inputs.values, (parse_template(text or "") for text in texts)))
+            )
         return Examples(
             view.batch,
             view.records,

@@ -11,6 +11,7 @@ from jiter import LosslessFloat
 from jsonl_lint.core.digests import digests
 from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.records import Record, as_object
+from jsonl_lint.core.templates import Template
 from jsonl_lint.files.json.output import canonical
 
 QUESTION_KEYS = frozenset(("instruction", "inputs", "outputs", "meta"))
@@ -23,8 +24,11 @@ def is_media(name: str) -> bool:
     return re.fullmatch(MERA.media_input, name) is not None
 
 
-def named_inputs(inputs: Any) -> Record:
-    return inputs if type(inputs) is dict else {LONE_INPUT: inputs}
+def named_inputs(inputs: Any, template: Template | None = None) -> Record:
+    """One text fills a template's only placeholder, whatever its name."""
+    if type(inputs) is dict:
+        return inputs
+    return {template.slots[0] if template and len(template.names) == 1 else LONE_INPUT: inputs}
 
 
 def identities(inputs: Iterable[Any]) -> "array[int]":

@@ -157,7 +157,7 @@ def _changes(columns: Columns, private: bool, has_voids: bool) -> Iterator[str]:
 def _rows(file: str, questions: Sequence[Record], templates: Sequence[str], drop: Collection[str]) -> _Rows:
     rows, fields, media = [], list[str](), set[str]()
     for question, template in zip(questions, templates, strict=True):
-        given, rest = named_inputs(question["inputs"]), beside_the_question(question)
+        given, rest = named_inputs(question["inputs"], parse_template(template)), beside_the_question(question)
         beside = [name for name in given if name not in parse_template(template).names]
         media.update(name for name in beside if is_media(name) and given[name])
         # No prompt shows an unused input, so it may hold anything that meta may.
