@@ -93,6 +93,8 @@ class Settings(NamedTuple):
     against: tuple[str, ...] = ()
     is_judged: bool = False
     """The task was given as General, which is no task, but says that a model gives the scores."""
+    lists_all: bool = False
+    """A rule that fires on most records is listed in full, and not once with a count."""
 
     @classmethod
     def of(cls, **options: Any) -> "Settings":
@@ -120,6 +122,7 @@ class Settings(NamedTuple):
             options.get("min_prompts"),
             each_once(options.get("against")),
             is_judged,
+            options.get("all", False),
         )
 
 
