@@ -120,7 +120,7 @@ def convert(
     _require_consistent(request, to_stream=stream is not None)
     with plain_errors(f"write {path}"), Staging(path if is_folder(to) else path.parent) as staging:
         opened = open_source(source, request)
-        if subset and not Path(opened.name).is_dir():
+        if subset and not (Path(opened.name).is_dir() or opened.mirror):
             raise JobError("--subset needs a MERA folder as its source", "Name the folder, or leave --subset out.")
         if prompts and kind.renders and opened.format != "mera":
             hint = "To build prompts from fields, use --template."

@@ -80,7 +80,7 @@ class Pipeline(Generic[T]):
         if faults := [*source.faults, *self.consumer.faults]:
             inspection.know(source.files[0].file)
             inspection.add(faults)
-            inspection.finish()
+            self._finish()
             return
         rules, sizes = inspection.policy.rules, {}
         checks = tuple(check for check in (*source.checks, *self.consumer.checks) if rules.intersection(check.rules))
@@ -101,10 +101,15 @@ class Pipeline(Generic[T]):
         inspection.add(found._replace(fix=None) for found in inspection.conclusions(checker))
         if not self.passed and not self.blocked:
             inspection.add([self._nothing_left()])
-        inspection.finish()
+        self._finish()
         # That is one fault of the file, however many chunks met it.
         if "not-json-lines" in self.report.fixed:
             self.report.fixed["not-json-lines"] = 1
+
+    def _finish(self) -> None:
+        self.inspection.finish()
+        if mirror := self.source.mirror:
+            self.report.relocate(str(mirror.copy), mirror.original)
 
     def _nothing_left(self) -> Finding:
         empty = empty_file(self.source.files[0].file.name)

@@ -1,5 +1,6 @@
 """What a reader is: it lays a batch over its format's shape, and then makes examples of it."""
 
+import weakref
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,6 +61,17 @@ class SourceFile(NamedTuple):
     reader: Reader
 
 
+class Mirror:
+    """A temporary folder that stands for a remote one. It is deleted when this object is."""
+
+    def __init__(self, original: str) -> None:
+        import tempfile
+
+        scratch = tempfile.TemporaryDirectory()
+        weakref.finalize(self, scratch.cleanup)
+        self.copy, self.original = Path(scratch.name).resolve(), original
+
+
 class Source(NamedTuple):
     """An opened dataset: its files, and how their records are checked and read."""
 
@@ -84,6 +96,8 @@ class Source(NamedTuple):
     """Its text is private unless its files say that it is public."""
     select: Callable[[Batch], Batch] | None = None
     """Narrows each batch to what was asked for, before it is checked."""
+    mirror: Mirror | None = None
+    """Where the files lie, if they were fetched."""
 
     @property
     def reader(self) -> Reader:
