@@ -146,6 +146,7 @@ class Pipeline(Generic[T]):
             skipped=0 if self.blocked else self.records - self.passed,
             can_skip=self.report.errors <= self._record_errors and self.passed > 0,
             mapping=list(self.tally.mapping),
+            roles=dict(self.source.roles),
             dropped=dict(self.tally.dropped),
             changes=[
                 *(wording.format(counted(count, noun)) for (wording, noun), count in self._read_changes.items()),

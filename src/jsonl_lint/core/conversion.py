@@ -54,6 +54,8 @@ class Conversion:
     """Whether every error lies in a record that `skip_invalid` could leave out."""
     mapping: list[tuple[str, str]] = field(default_factory=list)
     """Each source field, and what it became."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """The role of each field, for a source of another layout."""
     dropped: dict[str, int] = field(default_factory=dict)
     """Fields that are not in the output, and how many records had each."""
     changes: list[str] = field(default_factory=list)

@@ -96,6 +96,8 @@ class Source(NamedTuple):
     """Its text is private unless its files say that it is public."""
     select: Callable[[Batch], Batch] | None = None
     """Narrows each batch to what was asked for, before it is checked."""
+    roles: Sequence[tuple[str, str]] = ()
+    """Each field with the role that was inferred for it."""
     mirror: Mirror | None = None
     """Where the files lie, if they were fetched."""
 
