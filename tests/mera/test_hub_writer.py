@@ -1,19 +1,14 @@
 """The Hugging Face Hub layout. Nothing here uses the network."""
 
 import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pyarrow.parquet as parquet
 import pytest
-from support import AWS_KEY, SAMPLES, document, editing, question, read, records, sample_folder, write
+from hub_consumers import PIXEL, consumer
+from support import AWS_KEY, SAMPLES, document, question, read, records, sample_folder, write
 
 from jsonl_lint import JobError, check, convert
-
-# A picture of one pixel, in the PPM format.
-PIXEL = b"P6 1 1 255 \xff\x00\x00"
 
 
 def rows(path="hub/data/test.parquet"):
@@ -110,14 +105,6 @@ def test_a_strangers_file_is_never_uploaded():
         lone([question()], force=True)
 
 
-def consumer(program):
-    offline = {"HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1", "HF_HOME": str(Path("cache").resolve())}
-    python = os.environ.get("CONSUMERS_PYTHON", sys.executable)
-    done = subprocess.run([python, "-c", program], env=os.environ | offline, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout.splitlines()[-1])
-
-
 @pytest.mark.consumers
 def test_datasets_opens_domains_and_decodes_media():
     pictured_domains()
@@ -127,29 +114,6 @@ def test_datasets_opens_domains_and_decodes_media():
         "tests = [datasets.load_dataset('hub', name)['test'][0]['inputs'] for name in [None, *names]]\n"
         "print(json.dumps([[inputs['q'], inputs['image'].getpixel((0, 0))] for inputs in tests]))"
     ) == [["no", [255, 0, 0]], ["no", [255, 0, 0]], ["Живая [природа]", [255, 0, 0]]]
-
-
-@pytest.mark.consumers
-def test_the_harness_builds_the_same_prompts():
-    sample_folder()
-    with editing("Sums/test.json") as test:
-        test["data"][0]["inputs"]["question"] = ' {"a": 1} \\boxed{}\n🙂 '
-        test["data"][1]["inputs"]["question"] = 2.5
-    convert("Sums", "hub", to="hub")
-    convert("Sums", "sums.jsonl")
-    write("task/prompt.py", "def render(doc):\n    return doc['instruction'].format(**doc['inputs'])\n")
-    write(
-        "task/sums.yaml",
-        f"task: sums\ndataset_path: {json.dumps(str(Path('hub').resolve()))}\ntest_split: test\nfewshot_split: shots\n"
-        "output_type: generate_until\ndoc_to_text: !function prompt.render\ndoc_to_target: outputs\n"
-        "metric_list:\n  - metric: exact_match\n",
-    )
-    assert consumer(
-        "import json, lm_eval, lm_eval.tasks\n"
-        "tasks = lm_eval.tasks.TaskManager(include_path='task', include_defaults=False)\n"
-        "run = lm_eval.simple_evaluate('dummy', tasks=['sums'], task_manager=tasks, torch_random_seed=None)\n"
-        "print(json.dumps([[sample['arguments'][0][0], sample['target']] for sample in run['samples']['sums']]))"
-    ) == [[record["prompt"], record["referenceResponse"]] for record in records("sums.jsonl")]
 
 
 def test_other_ways_for_an_answer_to_leak():

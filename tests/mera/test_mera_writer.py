@@ -123,13 +123,13 @@ def test_skipping_every_record_writes_nothing():
     assert not convert(write("in.jsonl", [{"prompt": ""}]), "Set", skip_invalid=True).ok
 
 
-def test_force_reports_changed_ids_and_keeps_the_rest():
+def test_force_keeps_the_ids_and_the_rest():
     convert(write("in.jsonl", sums(9)), "Set", shots=2, access="public")
     write("Set/.gitignore", "notes.txt")
     raw = read("Set/raw_dataset_meta.json")
     summary = convert(write("in.jsonl", [*sums(9), {"prompt": "New?"}]), "Set", force=True)
-    assert [shot["meta"]["id"] for shot in questions("Set/shots.json")] == [9, 10]
-    assert summary.changes[-1] == "2 ids changed meaning, or went away: 8 and 9"
+    assert [shot["meta"]["id"] for shot in questions("Set/shots.json")] == [8, 9]
+    assert summary.changes[-1] == "added 1 question: id 10"
     assert (document("Set/test.json")["access"], read("Set/raw_dataset_meta.json")) == ("public", raw)
     assert read("Set/.gitignore") == "notes.txt\ntest.json\nshots.json\n"
 
@@ -195,12 +195,11 @@ def wrapped_set():
     assert convert(write("in.jsonl", sums(12)), "Set", shots=2, prompts=write("p.json", json.dumps(WRAPPERS))).ok
 
 
-@pytest.mark.parametrize("review", ["review.xlsx", "review.jsonl"])
-def test_an_export_for_review_comes_back_as_it_left(review):
+def test_an_export_of_finished_prompts_comes_back_as_it_left():
     wrapped_set()
     before = read("Set/test.json")
-    convert("Set", review, subset="all")
-    assert "already wrapped" in convert(review, "Set", force=True).changes[0]
+    convert("Set", "review.jsonl", subset="all")
+    assert "already wrapped" in convert("review.jsonl", "Set", force=True).changes[0]
     assert read("Set/test.json") == before
 
 

@@ -1,8 +1,9 @@
-"""Divides drafted questions into a test and shots, and gives each its id and its prompt."""
+"""Puts drafted questions together into a dataset's files, each with its id and its prompt."""
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import compress
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import compress, count
 
 from jsonl_lint.core.conversion import Conversion, Request
 from jsonl_lint.core.errors import JobError
@@ -11,62 +12,66 @@ from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.reader import Source
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.templates import parse_template
-from jsonl_lint.core.wording import counted
+from jsonl_lint.core.wording import counted, quote
 from jsonl_lint.core.writer import Read
-from jsonl_lint.mera.drafts import Drafter, Drafts
-from jsonl_lint.mera.fitting import Spread, Templates
+from jsonl_lint.files.json.output import RecordsWriter, compact
+from jsonl_lint.mera.dataset import Split
+from jsonl_lint.mera.drafts import Drafter, Drafts, encode, parsed
+from jsonl_lint.mera.existing import Existing
+from jsonl_lint.mera.fitting import Spread, Templates, inputs_named
 from jsonl_lint.mera.folder import Prompts
-from jsonl_lint.mera.questions import identities
+from jsonl_lint.mera.labels import label_changes, relabelled
+from jsonl_lint.mera.matching import UNMATCHED
+from jsonl_lint.mera.media import Media
+from jsonl_lint.mera.placement import Placement
+from jsonl_lint.mera.questions import template_of
 from jsonl_lint.mera.reader import is_hub_file
 from jsonl_lint.mera.rules.prompts import invalid_prompts
-from jsonl_lint.mera.shots import choose_shots, read_shots
+from jsonl_lint.mera.shelf import Shelf
+from jsonl_lint.mera.shots import read_shots
 
-_RENUMBERED = "the id changed, since ids run from 1 through the test and the shots"
+
+class _Batches:
+    """Can be iterated again, unlike a chain."""
+
+    def __init__(self, *parts: Iterable[Drafts]) -> None:
+        self._parts = parts
+
+    def __iter__(self) -> Iterator[Drafts]:
+        return (drafts for part in self._parts for drafts in part)
 
 
 class Assembly:
-    """Iterate over `test`, and then call `shots`."""
+    """Call `admit`, then `build`, and then take the `pages` of each of the `sizes`."""
 
     def __init__(
-        self,
-        source: Source,
-        request: Request,
-        read: Read,
-        templates: Templates,
-        shown: Collection[int] = (),
-        tested: Collection[int] = (),
+        self, source: Source, request: Request, read: Read, templates: Templates, existing: Existing | None = None
     ) -> None:
-        """`shown` and `tested` are the identities of what the dataset shows, and tests, elsewhere."""
         _refuse_idle_template(request.settings.source.template, templates)
         self.drafter = Drafter(source, request, templates)
         self.templates = templates
         self.prompts = list(templates.texts)
-        self.count = 0
-        self.left_out = 0
-        self.media: dict[str, bytes] = {}
-        """The files that the latest questions name."""
+        self.sizes: Counter[Split] = Counter()
+        self.used: set[str] = set()
+        """The first template of each family that a question has."""
+        self.meta_keys: set[str] = set()
+        self.answered = self.kept = 0
         self._request = request
-        self._barred, self._tested = set(shown), set(tested)
-        self._shots: list[tuple[Record, str]] = []
-        self._renumbered = 0
-        self._other: Conversion | None = None
-        if request.shots_from:
-            self._take_shots(request.shots_from, read, is_hub_file(source))
-        self.drafter.identifies = bool(request.shots or self._barred)
-
-    def _take_shots(self, path: Path, read: Read, verbatim: bool) -> None:
-        taken = read_shots(path, self._request, self.templates, read, verbatim)
-        self._other = taken.summary
-        for drafts in taken.batches:
-            self._shots += zip(drafts.questions(), drafts.templates, strict=True)
-            self._barred.update(drafts.identities)
-            self.media |= drafts.media
-        if not self._tested.isdisjoint(identities(shot["inputs"] for shot, _ in self._shots)):
-            raise JobError(f"a shot in {path} repeats a test question of another domain", "Take it out.")
+        self._existing = existing
+        self._example = existing.example if existing else set()
+        self._changes: list[str] = []
+        self._shelf = Shelf()
+        self._pages: dict[Split, list[int]] = defaultdict(list)
+        self._shots: dict[Split, list[tuple[int, bytes]]] = defaultdict(list)
+        path = request.shots_from
+        self._other = read_shots(path, request, templates, read, is_hub_file(source)) if path else None
+        has_shown = self._other or self._example or (existing and existing.files)
+        self.drafter.identifies = bool(request.shots is not None or has_shown or source.format == "mera")
 
     def admit(self, summary: Conversion) -> bool:
         """Adds what was found in the source of the shots to the summary, and says whether to go on."""
-        if other := self._other:
+        if self._other:
+            other = self._other.summary
             summary.report.absorb(other.report)
             summary.records_in += other.records_in
             summary.skipped += other.skipped
@@ -74,44 +79,122 @@ class Assembly:
                 summary.ok, summary.records_out, summary.skipped = False, 0, 0
         return summary.ok
 
-    def test(self, batches: Iterable[Drafts]) -> Iterator[list[Record]]:
-        moved = choose_shots(batches, self._request.shots, self._tested) if self._request.shots else set()
-        spread = Spread(self.templates, self.prompts)
+    def build(self, batches: Iterable[Drafts], store: Callable[[Media], None]) -> None:
+        batches = _Batches(batches, [shots.drafts for shots in self._other.batches] if self._other else ())
+        placement = self._placement(batches)
+        splits = placement.splits()
+        self.sizes.update(filter(None, splits))
+        for domain in placement.domains:
+            if not self.sizes[Split(domain, True)]:
+                where = f" of {quote(domain)}" if domain else ""
+                raise JobError(f"every record is a shot or the documentation's example, so the test{where} is empty")
+        placement.number(splits)
+        self._changes = placement.changes(splits)
+        if left_out := splits.count(None):
+            self._changes.append(
+                f"{counted(left_out, 'record')} stayed out of the test, as a shot or the documentation's example"
+            )
+        spreads: dict[Split, Spread] = defaultdict(lambda: Spread(self.templates, self.prompts))
+        first = 0
         for drafts in batches:
-            self.media |= drafts.media
-            pairs = list(zip(drafts.questions(), drafts.templates, strict=True))
-            if not (moved.isdisjoint(drafts.identities) and self._barred.isdisjoint(drafts.identities)):
-                self._shots += compress(pairs, map(moved.__contains__, drafts.identities))
-                self.left_out += sum(item in self._barred and item not in moved for item in drafts.identities)
-                pairs = list(
-                    compress(pairs, (item not in moved and item not in self._barred for item in drafts.identities))
-                )
-            yield self._numbered(pairs, spread)
-        if not self.count:
-            raise JobError("every record repeats a shot or the documentation's example, so the test would be empty")
+            store(drafts.media)
+            self._finish(drafts, first, splits[first : first + len(drafts.templates)], placement, spreads)
+            first += len(drafts.templates)
+        self._keep_shots(placement)
 
-    def shots(self) -> list[Record]:
-        return self._numbered(self._shots, Spread(self.templates, self.prompts))
+    def _placement(self, batches: Iterable[Drafts]) -> Placement:
+        placement, request = Placement(batches, self._existing), self._request
+        tested = placement.elsewhere(is_test=True)
+        if self._other:
+            placement.leave_out({identity for shots in self._other.batches for identity in shots.repeats})
+            if not tested.isdisjoint(compress(placement.candidates.identities, placement.is_shot)):
+                message = f"a shot in {request.shots_from} repeats a test question of another domain"
+                raise JobError(message, "Take it out.")
+        placement.leave_out(placement.elsewhere(is_test=False))
+        placement.match(keeps_splits=not self._other)
+        if request.shots is not None:
+            placement.set_shots(request.shots, tested)
+        elif not self._other:
+            placement.keep_other_shots()
+        placement.leave_out(placement.shown() | self._example)
+        return placement
 
-    def _numbered(self, pairs: list[tuple[Record, str]], spread: Spread) -> list[Record]:
-        for number, (question, template) in enumerate(pairs, self.count + 1):
-            meta = question["meta"]
-            self._renumbered += meta["id"] not in (None, number)
-            question["instruction"], meta["id"] = next(spread[template]), number
-        self.count += len(pairs)
-        return [question for question, _ in pairs]
+    def _finish(
+        self,
+        drafts: Drafts,
+        first: int,
+        splits: Sequence[Split | None],
+        placement: Placement,
+        spreads: dict[Split, Spread],
+    ) -> None:
+        pages: dict[Split, list[bytes]] = defaultdict(list)
+        instructions, dress = placement.roster.instructions, cache(self._dress)
+        brought = {text: index for index, text in enumerate(self.templates.texts)} if drafts.ids else {}
+        for row, split, text, template in zip(count(first), splits, drafts.texts(), drafts.templates):
+            if split is None:
+                continue
+            old = placement.partners[row]
+            own = brought.get(template) if old == UNMATCHED else instructions[old]
+            instruction, labels = dress(template, next(spreads[split][template]), own)
+            text = (_relabelled(text, labels) if labels else text) % (instruction, placement.ids[row])
+            if split.is_test:
+                pages[split].append(text)
+            else:
+                # The harness takes the first shots, so their order is kept.
+                self._shots[split].append((len(instructions) + row if old == UNMATCHED else old, text))
+        for split, texts in pages.items():
+            self._pages[split].append(self._shelf.put(b",".join(texts)))
+        self.used.update(drafts.templates)
+        self.meta_keys |= drafts.meta_keys
+        tested = (split is not None and split.is_test for split in splits)
+        self.answered += bytes(compress(drafts.unanswered, tested)).count(False)
 
-    def account(self, summary: Conversion, shots: int) -> None:
+    def _dress(self, template: str, index: int, own: int | str | None) -> tuple[bytes, dict[str, str]]:
+        """A question's instruction, which stays its `own` if that still fits, and the labels that this calls for."""
+        text = template_of(own, self.templates.texts)
+        if text is None or set(inputs_named(text)) != set(inputs_named(template)):
+            own, text = index, self.prompts[index]
+        return compact(own), label_changes(template, text)
+
+    def _keep_shots(self, placement: Placement) -> None:
+        if not (existing := self._existing) or self._request.shots is not None or self._other:
+            return
+        roster, kept = placement.roster, set(placement.kept)
+        for split in (Split(domain, False) for domain in placement.domains):
+            shots = [shot for questions in existing.read(split, whole=True) for shot in questions]
+            for old, shot in enumerate(shots, roster.splits.index(split) if shots else 0):
+                if old in kept:
+                    # With no metadata in the folder, the shot's number refers to no known list.
+                    if not existing.prompts and type(shot.get("instruction")) is not str:
+                        shot["instruction"] = old % len(self.prompts)
+                    self._shots[split].append((old, RecordsWriter.encode([shot])))
+                    self.sizes[split] += 1
+        self.kept = len(kept)
+
+    def pages(self, split: Split) -> Iterator[bytes]:
+        if split.is_test:
+            return map(self._shelf.get, self._pages[split])
+        return (text for _, text in sorted(self._shots[split]))
+
+    def first(self, is_test: bool) -> Record | None:
+        pages = (page for split in sorted(self.sizes) if split.is_test == is_test for page in self.pages(split))
+        return next((parsed([page])[0] for page in pages), None)
+
+    def account(self, summary: Conversion) -> None:
         targets: dict[str, list[str]] = {}
         for origin, target in summary.mapping:
             targets.setdefault(origin, []).append(target)
         summary.mapping = [(origin, " + ".join(found)) for origin, found in targets.items()]
-        summary.records_out, summary.shots = self.count, shots
-        if self._renumbered:
-            summary.changes.append(f"{_RENUMBERED} ({counted(self._renumbered, 'record')})")
-        if self.left_out:
-            left_out = counted(self.left_out, "record")
-            summary.changes.append(f"{left_out} stayed out of the test, as a shot or the documentation's example")
+        summary.records_out = self.sizes.total()
+        summary.shots = sum(size for split, size in self.sizes.items() if not split.is_test)
+        summary.changes += self._changes
+
+
+def _relabelled(text: bytes, labels: dict[str, str]) -> bytes:
+    """For prompts that name the same options, each under labels of its own."""
+    (question,) = parsed([text % (b"null", 0)])
+    question["outputs"], question["meta"]["id"] = relabelled(question["outputs"], labels), None
+    return encode([question])
 
 
 def destination_templates(prompts: Prompts | None) -> tuple[Templates, list[Finding]]:
@@ -125,5 +208,5 @@ def _refuse_idle_template(template: str | None, templates: Templates) -> None:
     if template in (None, PLAIN_TEMPLATE, *templates.texts):
         return
     if any(parse_template(template).names <= set(names) for names in templates.families):
-        hint = "Put that wording in the prompts, and give one of them as --template, or none."
+        hint = "Leave --template out. To change the wording, change the prompts."
         raise JobError("--template would have no effect: the folder's prompts fill the same placeholders", hint)

@@ -1,11 +1,12 @@
 """MERA questions as examples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from operator import gt, not_
 from typing import Any
 
 from jsonl_lint.core.examples import PLAIN_INPUT, PROMPT_ROLES, Examples, Notes, Part
+from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.reader import Reader, unknown_keys
 from jsonl_lint.core.records import Batch, Column, Record
 from jsonl_lint.core.shapes import NUMBERS
@@ -15,8 +16,11 @@ from jsonl_lint.mera.dataset import Dataset
 from jsonl_lint.mera.questions import (
     LONE_INPUT,
     QUESTION_KEYS,
+    ROW,
     add_unclashing,
     beside_the_question,
+    is_embedded,
+    is_media,
     named_inputs,
     spelled,
 )
@@ -31,6 +35,8 @@ class QuestionReader(Reader):
     """Reads the questions as they are written, faults and all."""
 
     context: Dataset
+    sources: Mapping[str, KeyPath] = {}
+    """The fields that options name for the roles category, domain and reference."""
 
     def view(self, batch: Batch) -> QuestionView:
         view = QuestionView(batch, self.shape, self.context)
@@ -41,9 +47,18 @@ class QuestionReader(Reader):
     def examples(self, view: View[Dataset]) -> Examples[Any]:
         view = self._fillable(view)
         metas, outputs = view.top.under("meta").only(dict), view.top.under("outputs")
+        parts = [*self.input_parts(view), Part("reference", "outputs", outputs, "outputs"), *self._categories(view)]
+        parts += [*self._places(view), Part("other", "", unknown_keys(view.top).column())]
+        for role, path in self.sources.items():
+            found: Column[Any] = view.records
+            for key in path:
+                found = found.only(dict).field(str(key))
+            found = found.only(list, *_LABEL_TYPES) if role == "reference" else found.only(*_LABEL_TYPES)
+            found = found.derive([value if type(value) is list else str(value) for value in found.values])
+            parts = [*(part for part in parts if part.role != role), Part(role, role, found, ".".join(map(str, path)))]
+            outputs = found if role == "reference" else outputs
         answers = self.answers(outputs)
-        parts = [*self.input_parts(view), Part("reference", "outputs", answers, "outputs"), *self._categories(view)]
-        parts.append(Part("other", "", unknown_keys(view.top).column()))
+        parts = [part._replace(column=answers) if part.role == "reference" else part for part in parts]
         inputs = view.inputs
         if str in inputs.types:
             texts = view.template_texts.aligned(inputs.numbers())
@@ -72,7 +87,8 @@ class QuestionReader(Reader):
         for field, column, _ in view.slots:
             if field.role == "question":
                 values = column.only(*column.types - {type(None)} - ({dict} if field.shape else set()))
-                role = "media" if field.name in media else _role_of(field.name)
+                is_file = field.name in media or (is_media(field.name) and any(map(is_embedded, values.values)))
+                role = "media" if is_file else _role_of(field.name)
                 yield from [Part(role, field.name, values, _FILLED)] if values else ()
 
     def answers(self, outputs: Column[Any]) -> Column[Any]:
@@ -96,12 +112,21 @@ class QuestionReader(Reader):
             else:
                 yield Part("category", name, column.keep(is_alone), "meta.categories")
                 yield Part("label", name, column.keep(map(not_, is_alone)))
-        if domain := self.context.splits[view.batch.file].domain:
+
+    def _places(self, view: QuestionView) -> Iterator[Part]:
+        if ROW in view.top.keys:
+            rows = view.records.field(ROW)
+            yield Part("domain", "domain", rows.derive([row.domain for row in rows.values]).only(str), "domain")
+            yield Part("split", "split", rows.derive(["test" if row.is_test else "shots" for row in rows.values]))
+        elif domain := self.context.splits[view.batch.file].domain:
             yield Part("domain", "domain", view.records.derive([domain] * len(view.records)), "domain")
 
 
 class RenderingReader(QuestionReader):
     """Reads questions for a destination that holds only finished prompts, and answers that are text."""
+
+    shots: Mapping[str | None, str] | None = None
+    """For each domain, what goes before a prompt."""
 
     def examples(self, view: View[Dataset]) -> Examples[Any]:
         view = self._fillable(view)
@@ -123,12 +148,17 @@ class RenderingReader(QuestionReader):
         nested = sum(len(part.column.only(list, dict, bool)) for part in parts if part.role in PROMPT_ROLES)
         if nested:
             inputs = inputs.derive(list(map(spelled, inputs.values)))
+        texts = read.templates
+        if self.shots is not None and texts:
+            domains = read.values("domain")
+            texts = [self.shots[domain] + text for domain, text in zip(domains, texts, strict=True)]
+        names -= {path[-1] for path in self.sources.values() if path[:-1] == ("meta",)}
         examples: Examples[Any] = Examples(
             read.batch,
             read.records,
             [part for part in parts if part.role not in ("other", "label", "media")],
             Notes(notes, names),
-            templates=read.templates,
+            templates=texts,
             inputs=inputs,
         )
         examples.tally.changes[_AS_PRINTED] += nested

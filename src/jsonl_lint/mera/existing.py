@@ -1,124 +1,136 @@
-"""What a MERA folder already holds, before a conversion replaces its test."""
+"""What a MERA folder already holds, before a conversion changes its questions."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Unreadable
 from jsonl_lint.core.records import DOCUMENT, Record, as_object
-from jsonl_lint.core.wording import counted, listing
+from jsonl_lint.core.writer import Output
+from jsonl_lint.files.json.output import RecordsWriter
 from jsonl_lint.files.storage import Stored
-from jsonl_lint.mera.dataset import example_inputs
-from jsonl_lint.mera.folder import SHOTS, TEST, Folder, domain_name, listed_prompts, question_file
-from jsonl_lint.mera.questions import identities
+from jsonl_lint.mera.dataset import Split, example_inputs
+from jsonl_lint.mera.folder import RECORDS_KEY, SHOTS, TEST, Folder, domain_name, listed_prompts, question_file
+from jsonl_lint.mera.matching import NO_ID, source_key
+from jsonl_lint.mera.questions import SOURCE_ID, identities, is_id, template_of
 
-_NAMED_IDS = 5
+
+class Roster(NamedTuple):
+    """Who the folder's questions are, without their text. Each list has an item for each."""
+
+    splits: list[Split]
+    ids: "array[int]"
+    instructions: list[int | str | None]
+    identities: "array[int]"
+    keys: "array[int]"
+    answered: bytearray
+    meta_keys: dict[Split, set[str]]
+
+    @classmethod
+    def empty(cls) -> "Roster":
+        return cls([], array("q"), [], array("Q"), array("Q"), bytearray(), {})
 
 
 class Existing:
     def __init__(self, path: Path) -> None:
-        self.folder = Folder(path)
+        self.path = path
         if path.exists() and not path.is_dir():
             raise JobError(f"{path} is a file, and a MERA dataset is a folder", "Choose another destination.")
-        if path.exists() and self.folder.domains()[0].name:
-            raise JobError(f"{path} is divided into domains", "Convert into the folder of one domain.")
-        # A domain's folder takes its templates from the dataset above it.
-        self._dataset = Folder.around(path / TEST)
-        self.document = next(self._dataset.metadata(), None)
+        # A domain's folder takes its templates from the dataset above it, and shares its run of ids.
+        self.dataset = dataset = Folder.around(path / TEST)
+        self.home = None if dataset.path == path else domain_name(path)
+        """The domain, if the folder is one."""
+        self.document = next(dataset.metadata(), None)
         if self.document and self.document.problem:
             raise JobError(self.document.problem, "Correct it first: the new questions must agree with it.")
         self.metadata = as_object(self.document.value) if self.document else {}
         self.prompts = listed_prompts(self.document) if self.document else None
-        self.access: str | None = None
-        self.answered = self.unanswered = 0
-        """Of the test."""
-        self.meta_keys: set[str] = set()
-        self._ids, self._identities = array("q"), array("Q")
-        for name in (TEST, SHOTS):
-            for questions in self._read(path / name):
-                self._remember(questions)
-                if name == TEST:
-                    self._count(questions)
+        self.files = {
+            Split(domain.name, name == TEST): domain.folder / name
+            for domain in (dataset.domains() if dataset.path.exists() else ())
+            for name in (TEST, SHOTS)
+            if (domain.folder / name).is_file() and (domain.name or not self.home)
+        }
+        self.domains = list(dict.fromkeys(split.domain for split in self.files if split.domain))
+        self.headers: dict[Split, Record] = {}
+        """What stands around the questions of each file that has been read."""
 
-    def _read(self, path: Path, whole: bool = False) -> Iterator[list[Record]]:
+    def file_name(self, split: Split) -> str:
+        """From the destination."""
+        name = TEST if split.is_test else SHOTS
+        return name if split.domain == self.home else f"{split.domain}/{name}"
+
+    def read(self, split: Split, whole: bool = False) -> Iterator[list[Record]]:
         """With `whole`, it is an error if any question cannot be read."""
-        if not path.is_file():
+        if (path := self.files.get(split)) is None:
             return
-        hint = "Correct it, or replace the shots with --shots or --shots-from."
+        lost = f"the {'questions' if split.is_test else 'shots'} in {path} cannot be kept"
+        hint = "Correct it" + ("." if split.is_test else ", or replace the shots with --shots or --shots-from.")
         try:
             for chunk in question_file(Stored(path)).chunks():
                 batch = chunk.repair(chunk.parse(), ())
                 records = batch.column().only(dict).values
                 is_document = chunk.numbers.start == DOCUMENT
-                faults = [fault for fault in batch.faults if fault.rule != "byte-order-mark"]
-                complete = all(
-                    type(record.get("data" if is_document else "meta")) is (list if is_document else dict)
-                    for record in records
-                )
+                faults = [fault for fault in batch.faults if fault.rule not in ("byte-order-mark", "not-json-lines")]
+                key, kind = (RECORDS_KEY, list) if is_document else ("meta", dict)
+                complete = all(type(record.get(key)) is kind for record in records)
                 if whole and (faults or len(records) < len(batch.values) or not complete):
                     cause = faults[0].message if faults else "they are not MERA questions"
-                    raise JobError(f"the shots in {path} cannot be kept: {cause}", hint, private=True)
+                    raise JobError(f"{lost}: {cause}", hint, private=True)
                 if is_document and records and not complete:
                     raise JobError(f"{path} is not a MERA question file", "Move it away, or choose another folder.")
                 if not is_document:
                     yield records
-                elif path == self.folder.path / TEST and records and records[0].get("access") in MERA.access:
-                    self.access = records[0]["access"]
+                elif records:
+                    self.headers[split] = {key: value for key, value in records[0].items() if key != RECORDS_KEY}
         except Unreadable as failure:
             if whole:
-                raise JobError(f"the shots in {path} cannot be kept: {failure.finding.message}", hint) from failure
+                raise JobError(f"{lost}: {failure.finding.message}", hint) from failure
 
-    def _count(self, questions: list[Record]) -> None:
-        answered = sum(bool(question.get("outputs")) for question in questions)
-        self.answered += answered
-        self.unanswered += len(questions) - answered
-        self.meta_keys.update(*(as_object(question.get("meta")) for question in questions))
-
-    def _remember(self, questions: list[Record]) -> None:
-        numbered = [
-            (number, question)
-            for question in questions
-            if type(number := as_object(question.get("meta")).get("id")) is int and abs(number) < DOCUMENT
-        ]
-        self._ids.extend(number for number, _ in numbered)
-        self._identities += identities(question.get("inputs") for _, question in numbered)
-
-    @property
-    def has_questions(self) -> bool:
-        return bool(self._ids)
-
-    def shot_count(self) -> int:
-        return sum(map(len, self._read(self.folder.path / SHOTS)))
+    def questions(self, whole: bool = False) -> Iterator[tuple[Split, Record]]:
+        """In the order of the roster."""
+        return ((split, item) for split in self.files for questions in self.read(split, whole) for item in questions)
 
     @cached_property
-    def shots(self) -> list[Record]:
-        return [question for questions in self._read(self.folder.path / SHOTS, whole=True) for question in questions]
+    def roster(self) -> Roster:
+        roster = Roster.empty()
+        shared: dict[int | str | None, int | str | None] = {}
+        for split in self.files:
+            for questions in self.read(split):
+                metas = [as_object(question.get("meta")) for question in questions]
+                written = (question.get("instruction") for question in questions)
+                instructions = [item if type(item) in (int, str) else None for item in written]
+                roster.splits.extend([split] * len(questions))
+                roster.ids.extend(meta["id"] if is_id(meta.get("id")) else NO_ID for meta in metas)
+                roster.instructions.extend(map(shared.setdefault, instructions, instructions))
+                roster.identities.extend(identities(question.get("inputs") for question in questions))
+                roster.keys.extend(source_key(split.domain, meta.get(SOURCE_ID)) for meta in metas)
+                roster.answered.extend(bool(question.get("outputs")) for question in questions)
+                roster.meta_keys.setdefault(split, set()).update(*metas)
+        return roster
+
+    def template(self, instruction: Any) -> str | None:
+        return template_of(instruction, self.prompts.texts if self.prompts else ())
+
+    def access(self, domain: str | None) -> str | None:
+        """Of a test that has been read. A new domain is as its neighbours are, and private if any is."""
+        stated = {split.domain: header.get("access") for split, header in self.headers.items() if split.is_test}
+        found = [stated[domain]] if domain in stated else list(stated.values())
+        return next((access for access in MERA.access if access in found), None)
 
     @property
     def example(self) -> set[int]:
         """The identity of the documentation's example, unless that is still unfilled."""
         return set(identities(filter(None, [example_inputs(self.metadata)])))
 
-    def in_other_domains(self, name: str) -> set[int]:
-        """The identities of the questions in the files of this name, when the folder is one domain of several."""
-        if self._dataset.path == self.folder.path:
-            return set()
-        others = (domain.folder for domain in self._dataset.domains() if domain.name != domain_name(self.folder.path))
-        batches = (questions for folder in others for questions in self._read(folder / name))
-        return set(identities(question.get("inputs") for questions in batches for question in questions))
-
-    def changed_ids(self, new: "array[int]") -> str | None:
-        """`new` holds the identity of the question with id 1, 2, and so on."""
-        count, first = 0, []
-        for number, identity in zip(self._ids, self._identities, strict=True):
-            if not 1 <= number <= len(new) or new[number - 1] != identity:
-                count += 1
-                if count <= _NAMED_IDS:
-                    first.append(str(number))
-        if not count:
-            return None
-        examples = listing(first if count <= _NAMED_IDS else [*first, "more"])
-        return f"{counted(count, 'id')} changed meaning, or went away: {examples}"
+    def write(self, output: Output, split: Split, header: Record, pages: Iterable[bytes]) -> None:
+        """Each page is some questions, as `RecordsWriter.encode` gives them. `header` updates the file's own."""
+        with output.create(self.file_name(split)) as file:
+            writer = RecordsWriter(file, self.headers.get(split, {}) | header, RECORDS_KEY)
+            for page in pages:
+                writer.write(page)
+            writer.close()

@@ -11,9 +11,7 @@ from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.reader import Source
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.templates import parse_template
-from jsonl_lint.core.wording import listing, quote
-from jsonl_lint.layouts.names import find_key
-from jsonl_lint.mera.rules.prompts import no_input
+from jsonl_lint.core.wording import folded, listing, quote
 from jsonl_lint.mera.wrappers import Wrapper, wrappers_in
 
 
@@ -28,12 +26,18 @@ class Wording(NamedTuple):
         return self.template.format_map(self.inputs)
 
 
+def inputs_named(template: str) -> tuple[str, ...]:
+    """Its media too. Templates that name the same are a family: any of them serves a question."""
+    parsed = parse_template(template)
+    return tuple(dict.fromkeys((*parsed.slots, *parsed.media)))
+
+
 class Templates(NamedTuple):
     """The destination's prompts. With none, each example keeps its own."""
 
     texts: tuple[str, ...]
     families: dict[tuple[str, ...], list[str]]
-    """The templates that name the same inputs, those with the most first."""
+    """By the inputs that they name, those with the most first."""
     wrappers: tuple[Wrapper, ...] = ()
     """Set when the source's prompts are these templates filled in."""
 
@@ -41,11 +45,11 @@ class Templates(NamedTuple):
     def of(cls, texts: Sequence[str]) -> "Templates":
         by_names: dict[frozenset[str], list[str]] = {}
         for text in texts:
-            by_names.setdefault(parse_template(text).names, []).append(text)
+            by_names.setdefault(frozenset(inputs_named(text)), []).append(text)
         if frozenset() in by_names:
             message = "a template has no placeholder, so its prompts would all be the same"
             raise JobError(message, f"Put {PLAIN_TEMPLATE} in it.")
-        families = {tuple(dict.fromkeys(parse_template(family[0]).slots)): family for family in by_names.values()}
+        families = {inputs_named(family[0]): family for family in by_names.values()}
         return cls(tuple(texts), dict(sorted(families.items(), key=lambda item: -len(item[0]))))
 
     def reading(self, source: Source) -> "Templates":
@@ -60,39 +64,55 @@ class Templates(NamedTuple):
         """Fitted to a family, and with its first template, which stands for all of them."""
         if self.wrappers and (inputs := self.unwrapped(wording)):
             wording = wording._replace(inputs=inputs)
+        attempts = []
         for names, family in self.families.items():
-            fitted = _with_inputs(wording, category, names)._replace(template=family[0])
-            if len(fitted.inputs) == len(names):
-                break
-        return fitted
+            fitted = _with_inputs(wording, category, names, family[0])
+            if not (absent := len(names) - len(fitted.inputs)):
+                return fitted
+            attempts.append((absent, fitted))
+        return min(attempts, key=lambda attempt: attempt[0])[1]
 
     def misfit(self, place: Place, read: Wording, fitted: Wording) -> Finding | None:
-        slots = dict.fromkeys(parse_template(fitted.template).slots)
-        if not (absent := [name for name in slots if name not in fitted.inputs]):
+        """The hints name the templates' own file, since no option of the source could mend these."""
+        absent = [name for name in inputs_named(fitted.template) if name not in fitted.inputs]
+        unseen = [name for name in parse_template(read.template).media if name not in fitted.inputs]
+        if not absent and not unseen:
             return None
         named = {name for names in self.families for name in names}
-        if read.inputs.keys() >= set(absent) and (unnamed := [name for name in read.inputs if name not in named]):
+        lacking = min(([name for name in names if name not in read.inputs] for names in self.families), key=len)
+        if unnamed := [name for name in read.inputs if name not in named and (not lacking or name in unseen)]:
             message = f"no template names {listing(map(quote, unnamed))}"
-            return Finding(place, message, "Add a template for such questions.", rule="missing-input")
-        return no_input(place, absent)
+        elif lacking:
+            message = f"the template names {listing(map(quote, lacking))}, with no value to fill in"
+        else:
+            message = "no template names all the inputs of this question"
+        slots = " ".join(f"<{name}>" if name in unseen else f"{{{name}}}" for name in read.inputs)
+        hint = f"{'Add the value, or add' if lacking else 'Add'} a template with {slots} to the prompts."
+        return Finding(place, message, hint, rule="missing-input")
 
 
-def _with_inputs(wording: Wording, category: str | None, names: Sequence[str]) -> Wording:
+def _with_inputs(wording: Wording, category: str | None, names: Sequence[str], template: str) -> Wording:
     """With the inputs that new templates name. What they leave out becomes a note."""
     if wording.inputs.keys() == set(names):
-        return wording
-    known = wording.inputs if wording.inputs.keys() <= set(names) else {PLAIN_INPUT: wording.prompt()}
+        return Wording(template, wording.inputs, wording.notes)
+    known = wording.inputs
+    if not known.keys() <= set(names):
+        media = {name: known[name] for name in parse_template(wording.template).media if name in known}
+        known = {PLAIN_INPUT: wording.prompt(), **media}
     inputs, notes = {}, dict(wording.notes)
     for name in names:
         if name in known or name in (PROMPT, CATEGORY):
             value = {PROMPT: wording.prompt(), CATEGORY: category, **known}[name]
+        elif name in parse_template(template).names:
+            key = name if name in notes else next((key for key in notes if folded(key) == folded(name)), name)
+            value = notes.pop(key, None)
         else:
-            value = notes.pop(find_key(notes, [name]) or name, None)
+            value = None
         if value is not None:
             inputs[name] = value
     if PROMPT not in inputs and not known.keys() <= inputs.keys():
         notes[PROMPT] = wording.prompt()
-    return Wording(wording.template, inputs, notes)
+    return Wording(template, inputs, notes)
 
 
 class Spread(dict[str, Iterator[int]]):

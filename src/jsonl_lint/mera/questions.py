@@ -2,26 +2,48 @@
 
 import re
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from jiter import LosslessFloat
 
 from jsonl_lint.core.digests import digests
 from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.records import Record, as_object
-from jsonl_lint.core.templates import Template
+from jsonl_lint.core.templates import Template, parse_template
 from jsonl_lint.files.json.output import canonical
 
-QUESTION_KEYS = frozenset(("instruction", "inputs", "outputs", "meta"))
+ROW = "\0row"
+"""Holds a `Row` in a question that was read from a review workbook."""
+QUESTION_KEYS = frozenset(("instruction", "inputs", "outputs", "meta", ROW))
 LONE_INPUT = "inputs"
 """The placeholder for `inputs` that are one text, as in the 2023 benchmark."""
+SOURCE_ID = "source_id"
+"""The key in `meta` for a record's id in the source that it came from."""
+
+
+class Row(NamedTuple):
+    """What a workbook says about a question besides its content."""
+
+    domain: str | None
+    is_test: bool
+    stamps: dict[str, int]
+    """A digest of each cell."""
+
+
+def is_id(value: Any) -> bool:
+    return type(value) is int and 0 <= value < 1 << 62
 
 
 @lru_cache(maxsize=1024)
 def is_media(name: str) -> bool:
     return re.fullmatch(MERA.media_input, name) is not None
+
+
+def is_embedded(value: Any) -> bool:
+    """Whether it is a file inside a Parquet table."""
+    return type(value) is dict and type(value.get("bytes")) is bytes
 
 
 def named_inputs(inputs: Any, template: Template | None = None) -> Record:
@@ -66,3 +88,17 @@ def beside_the_question(question: Record) -> Record:
     if not question.keys() <= QUESTION_KEYS:
         add_unclashing(fields, "top.", {key: question[key] for key in question if key not in QUESTION_KEYS})
     return fields
+
+
+def template_of(instruction: Any, texts: Sequence[str]) -> str | None:
+    if type(instruction) is int:
+        return texts[instruction] if 0 <= instruction < len(texts) else None
+    return instruction if type(instruction) is str else None
+
+
+def finished_prompt(template: str | None, inputs: Any) -> str | None:
+    """For a question that has passed no checks. None if it cannot be filled."""
+    if template is None or inputs is None or (parsed := parse_template(template)).problem:
+        return None
+    named = named_inputs(inputs, parsed)
+    return template.format_map(spelled(named)) if all(named.get(name) is not None for name in parsed.names) else None

@@ -1,25 +1,27 @@
 """Opens MERA questions as a source, with their templates and the checks that the destination needs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jsonl_lint.checks import shape
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.mera import MERA, MERA_SHAPES
+from jsonl_lint.core.findings import KeyPath, Unreadable
 from jsonl_lint.core.reader import Source, SourceFile
-from jsonl_lint.core.records import RecordFile, as_object
+from jsonl_lint.core.records import DOCUMENT, Record, RecordFile, as_object
 from jsonl_lint.core.rulebook import RULES
 from jsonl_lint.core.suite import Check, chosen
-from jsonl_lint.core.wording import listing
+from jsonl_lint.core.wording import folded, listing, quote
 from jsonl_lint.files.head import Opened
 from jsonl_lint.files.input import Input
 from jsonl_lint.files.json.file import JsonFile
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.mera.dataset import Dataset, Split
 from jsonl_lint.mera.examples import QuestionReader, RenderingReader
+from jsonl_lint.mera.few_shot import Preambles
 from jsonl_lint.mera.folder import (
     SHOTS,
     TEST,
@@ -31,7 +33,11 @@ from jsonl_lint.mera.folder import (
     question_file,
 )
 from jsonl_lint.mera.inspection import QUESTION_SUITES, question_splits
+from jsonl_lint.mera.questions import ROW
+from jsonl_lint.mera.review.recognition import asks_for_review
 from jsonl_lint.mera.rules import convertible, prompts
+
+_MAPPED_ROLES = {"category": "category", "reference": "reference", "referenceresponse": "reference"}
 
 
 class QuestionFile(NamedTuple):
@@ -80,8 +86,6 @@ def _question_files(folder: Folder, subset: str) -> Iterator[QuestionFile]:
 
 
 def _source(name: str, folder: Folder | None, files: Sequence[QuestionFile], first: Opened, request: Request) -> Source:
-    if request.settings.source.reshapes:
-        raise JobError(f"{name} holds MERA questions, so --map, --template and --response do not apply")
     documents = list(folder.metadata()) if folder else []
     context = [document.source for document in documents]
     # Built metadata may be out of date, so it does not stand in for raw metadata that cannot be read.
@@ -99,12 +103,13 @@ def _source(name: str, folder: Folder | None, files: Sequence[QuestionFile], fir
     if running and request.to == "bedrock":
         notes.append(f"MERA scores this set by running code ({listing(running)}), which Bedrock cannot do.")
     dataset = Dataset(listed, folder.path if folder else Path(), {file.name: split for file, split in files}, metadata)
-    missing = JobError(
-        problem or f"the questions of {name} refer to their templates by number, and no list of templates was found",
-        "Correct it, or give the templates with --prompts FILE." if problem else "Give it with --prompts FILE.",
+    shots = (
+        (split.domain, question)
+        for file, split in files
+        if split.is_test
+        for question in _shots_beside(Path(file.name))
     )
-    reader, checks = _reader_and_checks(dataset._replace(no_prompts=None if listed else missing), request)
-    reader.needs_sound_records = True
+    reader, checks = question_reader(name, dataset, first.sample, shots, request, problem)
     return Source(
         name,
         "mera",
@@ -119,13 +124,89 @@ def _source(name: str, folder: Folder | None, files: Sequence[QuestionFile], fir
     )
 
 
-def _reader_and_checks(dataset: Dataset, request: Request) -> tuple[QuestionReader, tuple[Check, ...]]:
+def _shots_beside(test: Path) -> Iterator[Any]:
+    path = test.with_name(Path(SHOTS).stem + test.suffix)
+    if test.stem != Path(TEST).stem or not path.is_file():
+        return
+    if path.suffix == ".parquet":
+        from jsonl_lint.files.tables.parquet import ParquetFile
+
+        yield from records_of(ParquetFile(Stored(path)))
+    else:
+        yield from records_of(question_file(Stored(path)))
+
+
+def records_of(file: RecordFile) -> Iterator[Any]:
+    try:
+        for chunk in file.chunks():
+            if chunk.numbers.start != DOCUMENT:
+                yield from chunk.repair(chunk.parse(), ()).values
+    except Unreadable as failure:
+        raise JobError(f"{file.name}: {failure.finding.message}", failure.finding.hint) from failure
+
+
+def question_reader(
+    name: str,
+    dataset: Dataset,
+    sample: Sequence[Record],
+    shots: Iterable[tuple[str | None, Any]],
+    request: Request,
+    problem: str = "",
+) -> tuple[QuestionReader, tuple[Check, ...]]:
+    """With the checks that the destination needs. `problem` says why the metadata could not be read."""
+    if not dataset.prompts:
+        missing = JobError(
+            problem or f"the questions of {name} refer to their templates by number, and no list of them was found",
+            "Correct it, or give the templates with --prompts FILE." if problem else "Give it with --prompts FILE.",
+        )
+        dataset = dataset._replace(no_prompts=missing)
+    reader, checks = _reader_and_checks(dataset, request, is_own_file=not any(ROW in item for item in sample))
+    reader.needs_sound_records = True
+    reader.sources = _named_fields(name, sample, request, isinstance(reader, RenderingReader))
+    if request.few_shot and isinstance(reader, RenderingReader):
+        if request.subset != "test" or not all(split.is_test for split in dataset.splits.values()):
+            raise JobError("--few-shot would put a shot's answer before that very shot", "Convert the test alone.")
+        reader.shots = Preambles(name, shots, dataset.prompts.texts if dataset.prompts else (), request.few_shot)
+    return reader, checks
+
+
+def _named_fields(name: str, sample: Sequence[Record], request: Request, renders: bool) -> dict[str, KeyPath]:
+    options, named = request.settings.source, {"domain": request.domains} if request.domains else {}
+    if options.template or options.responses:
+        hint = "Leave it out: each question has its template. To change one, edit the set's prompts."
+        raise JobError(
+            f"{name} holds MERA questions, so --{'template' if options.template else 'response'} does not apply", hint
+        )
+    for target, field in options.map:
+        if not renders or folded(target) not in _MAPPED_ROLES:
+            hint = "Leave it out. On the way to Bedrock, only category and referenceResponse can come from elsewhere."
+            raise JobError(f"{name} holds MERA questions, so --map {target}=... does not apply", hint)
+        named[_MAPPED_ROLES[folded(target)]] = field
+    known = {".".join(path): path for question in sample for path in _paths(question, ())} if named else {}
+    for field in named.values():
+        if sample and field not in known and f"meta.{field}" not in known:
+            choices = listing((quote(path) for path in known if path.startswith("meta.")), "or")
+            raise JobError(f"no question of {name} has the field {quote(field)}", f"There is {choices or 'no meta'}.")
+    return {role: known.get(field) or known.get(f"meta.{field}", ()) for role, field in named.items() if sample}
+
+
+def _paths(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    if type(value) is dict:
+        for key in value:
+            yield from _paths(value[key], (*path, key))
+    else:
+        yield path
+
+
+def _reader_and_checks(
+    dataset: Dataset, request: Request, is_own_file: bool
+) -> tuple[QuestionReader, tuple[Check, ...]]:
     """The Hub publishes the questions themselves, so there they must be sound in every way."""
-    if request.to == "hub" and not request.renders:
+    if request.to == "hub" and is_own_file and not request.renders:
         wanted = {rule.id for rule in RULES.values() if rule.severity == "error"} | {"inconsistent-field"}
         checks = chosen((*QUESTION_SUITES, convertible.TEMPLATE_CHECKS), wanted)
         return QuestionReader(MERA_SHAPES["question"], dataset), checks
     suites = shape.CHECKS, prompts.CHECKS, convertible.TEMPLATE_CHECKS
-    if request.renders:
+    if request.renders and not asks_for_review(request):
         return RenderingReader(MERA_SHAPES["convertible-question"], dataset), chosen((*suites, convertible.CHECKS))
     return QuestionReader(MERA_SHAPES["convertible-question"], dataset), chosen(suites)

@@ -6,6 +6,7 @@ from typing import Any
 
 from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.records import Record
+from jsonl_lint.core.templates import parse_template
 from jsonl_lint.mera.folder import RAW_METADATA
 from jsonl_lint.mera.terms import DEFAULT, LANGUAGES, Terms, own_terms
 
@@ -24,12 +25,13 @@ def raw_files(name: str, access: str, prompts: Sequence[str], shot: Record | Non
     example = shot or {**_emptied(like), "instruction": 0}
     if type(example["instruction"]) is int:
         example = {**example, "instruction": prompts[example["instruction"] % len(prompts)]}
+    media = (name for prompt in prompts for name in parse_template(prompt).media)
     metadata = {
         "dataset_name": name,
         "description": UNFILLED,
         "license": MERA.private_license if access == "private" else UNFILLED,
         "dataset_size": "len(DATA)",
-        "modalities": ["text"],
+        "modalities": ["text", *dict.fromkeys(name.partition("_")[0] for name in media)],
         "skills": [UNFILLED],
         "domains": [],
         "data_example": example,

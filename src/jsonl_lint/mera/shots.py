@@ -2,12 +2,12 @@
 
 import heapq
 from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from itertools import chain, islice, zip_longest
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain, zip_longest
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.digests import in_order, repeated
@@ -15,8 +15,7 @@ from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import PLAIN_INPUT, Examples
 from jsonl_lint.core.reader import Source
 from jsonl_lint.core.settings import NO_SOURCE_OPTIONS
-from jsonl_lint.core.wording import counted
-from jsonl_lint.core.writer import Read, Taken
+from jsonl_lint.core.writer import Consumer, Read, Taken
 from jsonl_lint.mera.drafts import Drafter, Drafts
 from jsonl_lint.mera.fitting import Templates
 from jsonl_lint.mera.folder import SHOTS, TEST
@@ -24,20 +23,30 @@ from jsonl_lint.mera.questions import identities
 from jsonl_lint.mera.reader import dataset_of
 
 
-class _ShotDrafter(Drafter):
+class Shots(NamedTuple):
+    drafts: Drafts
+    repeats: "array[int]"
+    """The identities of every record that would repeat these. A lone input is a question by any name."""
+
+
+class _ShotDrafter(Consumer[Shots]):
     def __init__(self, source: Source, request: Request, templates: Templates) -> None:
-        super().__init__(source, request, templates)
+        self._drafter = Drafter(source, request, templates)
+        self.checks, self.scoring = self._drafter.checks, self._drafter.scoring
         self.splits = dataset.splits if (dataset := dataset_of(source)) else {}
 
-    def take(self, examples: Examples[Any]) -> Drafts:
-        """The identities are those of every record that would repeat these. A lone input is a question by any name."""
-        drafts = super().take(examples)
+    def prepare(self, examples: Examples[Any]) -> None:
+        self._drafter.prepare(examples)
+
+    def take(self, examples: Examples[Any]) -> Shots:
+        # The ids of another source say nothing about this one's.
+        drafts = self._drafter.take(examples)._replace(source_ids=(), shots=bytes([True]) * len(examples))
         asked = [*(examples.inputs.values if examples.inputs else ()), *map(itemgetter("inputs"), drafts.questions())]
         lone = ({PLAIN_INPUT: text} for inputs in asked if len(inputs) == 1 for text in inputs.values())
-        return drafts._replace(identities=identities([*asked, *lone]))
+        return Shots(drafts, identities([*asked, *lone]))
 
 
-def read_shots(path: Path, request: Request, templates: Templates, read: Read, verbatim: bool) -> Taken[Drafts]:
+def read_shots(path: Path, request: Request, templates: Templates, read: Read, verbatim: bool) -> Taken[Shots]:
     request = request._replace(to="mera", subset="shots", renders=not verbatim, sample=None)
     if path.is_dir() or path.name in (TEST, SHOTS):
         request = request._replace(settings=request.settings._replace(source=NO_SOURCE_OPTIONS))
@@ -55,36 +64,34 @@ def read_shots(path: Path, request: Request, templates: Templates, read: Read, v
     return taken
 
 
-def choose_shots(batches: Iterable[Drafts], count: int, unwanted: set[int]) -> set[int]:
-    """The identities of `count` records, taken from each category in turn, the largest first.
+class Candidates(NamedTuple):
+    """What the choice of shots needs to know about each record."""
 
-    Within a category, the digest of the inputs decides, so the choice does not depend on the order of the
-    source. A question that is asked twice is never chosen: its twin would stay in the test.
+    identities: "array[int]"
+    categories: "array[int]"
+    unanswered: bytearray
+    files: list[tuple[int, int]]
+
+    def repeats(self) -> set[int]:
+        """A question that is asked twice, or shares a picture, is never chosen: its twin would stay in the test."""
+        shared = repeated([in_order(path for _, path in self.files)])
+        return repeated([in_order(self.identities)]) | {
+            self.identities[row] for row, path in self.files if path in shared
+        }
+
+
+def choose_shots(candidates: Candidates, rows: Sequence[int], count: int) -> list[int]:
+    """`count` of the rows, taken from each category in turn, the largest first.
+
+    Within a category, the digest of the inputs decides, so the choice does not depend on the order of the source.
     """
-    questions, categories, unanswered = array("Q"), array("Q"), bytearray()
-    ordered = []
-    for batch in batches:
-        questions += batch.identities
-        ordered.append(in_order(batch.identities))
-        categories += batch.categories
-        unanswered += batch.unanswered
-    twice = repeated(ordered) | unwanted
-    unique = bytes(question not in twice for question in questions)
-    available = min(sum(unique), len(questions) - 1)
-    if questions and count > available:
-        hint = "A shot must not repeat a question, and one record must stay in the test."
-        raise JobError(f"cannot take {counted(count, 'shot')}: only {available:,} can be spared", hint)
-
-    sizes = Counter(category for category, is_unique in zip(categories, unique, strict=True) if is_unique)
+    questions, categories, unanswered, _ = candidates
+    sizes = Counter(map(categories.__getitem__, rows))
     largest = heapq.nsmallest(count, sizes, key=lambda category: (-sizes[category], category))
-    pools: dict[int, array[int]] = defaultdict(lambda: array("Q"))
-    wanted = set(largest)
-    for row, category in enumerate(categories):
-        if unique[row] and category in wanted:
-            pools[category].append(row)
-    best = [
-        heapq.nsmallest(count, pools[category], key=lambda row: (unanswered[row], questions[row]))
-        for category in largest
-    ]
+    pools = {category: array("Q") for category in largest}
+    for row in rows:
+        if categories[row] in pools:
+            pools[categories[row]].append(row)
+    best = [heapq.nsmallest(count, pool, key=lambda row: (unanswered[row], questions[row])) for pool in pools.values()]
     in_turn = [row for row in chain.from_iterable(zip_longest(*best)) if row is not None]
-    return {questions[row] for row in islice(sorted(in_turn, key=unanswered.__getitem__), count)}
+    return sorted(in_turn, key=unanswered.__getitem__)[:count]

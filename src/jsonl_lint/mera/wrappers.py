@@ -45,3 +45,24 @@ def wrappers_in(sample: Sequence[Record], texts: Sequence[str]) -> tuple[Wrapper
         for record in sample
     )
     return worded if 2 * wrapped * len(single) > len(sample) * len(worded) else ()
+
+
+def inputs_in(prompt: str, template: str, earlier: Record) -> Record | None:
+    """The inputs with which the template gives this prompt. As many as can be stay as they were `earlier`."""
+    parsed = parse_template(template)
+    if parsed.problem or not parsed.slots:
+        return None
+    for name in parsed.names if earlier.keys() >= parsed.names else ():
+        pieces = template.format_map({**earlier, name: _NO_CHARACTER}).split(_NO_CHARACTER)
+        if len(pieces) == 2 and (found := Wrapper(pieces[0], name, pieces[1]).inputs_of(prompt)):
+            return earlier | found
+    first, *words = template.format_map(dict.fromkeys(parsed.names, _NO_CHARACTER)).split(_NO_CHARACTER)
+    whole = Wrapper(first, "", words[-1]).inputs_of(prompt)
+    rest, inputs = whole[""] if whole else "", Record()
+    for name, after in zip(parsed.slots[:-1], words, strict=False):
+        # Where the words between two inputs occur twice, nothing tells which of them an input holds.
+        if not after or rest.count(after) != words[:-1][len(inputs) :].count(after):
+            return None
+        inputs[name], _, rest = rest.partition(after)
+    inputs[parsed.slots[-1]] = rest
+    return earlier | inputs if whole and len(inputs) == len(parsed.slots) else None

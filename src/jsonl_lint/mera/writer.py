@@ -1,8 +1,7 @@
 """Writes a MERA folder."""
 
-from array import array
 from collections.abc import Iterator
-from operator import itemgetter
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -10,22 +9,24 @@ from jsonl_lint.core.conversion import Conversion, Request
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.reader import Source
-from jsonl_lint.core.records import Record, RecordFile
+from jsonl_lint.core.records import RecordFile
 from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.core.writer import Output, Read, Taken, Writer
-from jsonl_lint.files.json.output import RecordsWriter, indented
+from jsonl_lint.files.json.output import indented
 from jsonl_lint.files.staging import real_path
 from jsonl_lint.mera.assembly import Assembly, destination_templates
+from jsonl_lint.mera.dataset import Split
 from jsonl_lint.mera.drafts import Drafts
 from jsonl_lint.mera.existing import Existing
-from jsonl_lint.mera.folder import RAW_METADATA, RECORDS_KEY, SHOTS, TEST, Prompts, prompts_file
-from jsonl_lint.mera.questions import identities
-from jsonl_lint.mera.reader import is_hub_file
+from jsonl_lint.mera.folder import RAW_METADATA, SHOTS, TEST, Prompts, prompts_file
+from jsonl_lint.mera.media import MediaWriter
+from jsonl_lint.mera.reader import dataset_of, is_hub_file
+from jsonl_lint.mera.review.recognition import is_review
 from jsonl_lint.mera.scaffold import UNFILLED, dataset_name, raw_files
 
 
 class MeraWriter(Writer[Drafts]):
-    options = ("shots", "shots-from", "access", "name")
+    options = ("shots", "shots-from", "access", "name", "domains")
     renders = False
 
     def __init__(self, source: Source, request: Request, read: Read) -> None:
@@ -36,67 +37,53 @@ class MeraWriter(Writer[Drafts]):
         self.existing = existing = Existing(request.destination)
         _refuse_disagreement(existing, request)
         prompts, prompts_source = _prompts(existing, request)
+        if not prompts and is_review(source) and (dataset := dataset_of(source)):
+            prompts = dataset.prompts
         templates, self.faults = destination_templates(prompts)
         self.cited = [prompts_source] if prompts_source else []
-        self.access = request.access or existing.access or "private"
-        self.kept = existing.shots if request.shots is None and not request.shots_from else []
-        shown = {
-            *existing.example,
-            *existing.in_other_domains(SHOTS),
-            *identities(shot.get("inputs") for shot in self.kept),
-        }
-        self.assembly = Assembly(source, request, read, templates, shown, existing.in_other_domains(TEST))
-        self.checks, self.scoring = self.assembly.drafter.checks, self.assembly.drafter.scoring
+        self.assembly = Assembly(source, request, read, templates, existing)
+        self.drafter = self.assembly.drafter
+        self.checks, self.scoring = self.drafter.checks, self.drafter.scoring
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker process only drafts."""
+        return {"drafter": self.drafter}
 
     def prepare(self, examples: Examples[Any]) -> None:
-        self.assembly.drafter.prepare(examples)
+        self.drafter.prepare(examples)
 
     def take(self, examples: Examples[Any]) -> Drafts:
-        return self.assembly.drafter.take(examples)
+        return self.drafter.take(examples)
 
     def replaced(self) -> list[Path]:
-        return [self.request.destination / name for name in (TEST, SHOTS)]
+        return list(self.existing.files.values())
 
     def write(self, taken: Taken[Drafts], output: Output) -> None:
-        summary, existing = taken.summary, self.existing
-        if not self.assembly.admit(summary):
+        summary, existing, assembly = taken.summary, self.existing, self.assembly
+        if not assembly.admit(summary):
             return
-        written = _Written(existing.has_questions)
-        test = RecordsWriter(output.create(TEST), {"access": self.access}, RECORDS_KEY)
-        for questions in self.assembly.test(taken.batches):
-            test.write(RecordsWriter.encode(questions))
-            written.note(questions)
-            written.write_media(self.assembly.media, output)
-        test.close()
-        answered, unanswered = written.answered, self.assembly.count - written.answered
-        if existing.answered and not answered:
-            hint = f"Convert into another folder, or delete {TEST} first."
-            raise JobError(f"{self.source.name} has no answers, and those of the folder's test would be lost", hint)
-        written.note(shots := self.assembly.shots())
-        written.identities += identities(shot.get("inputs") for shot in self.kept)
-        shots += self._kept_shots()
-        output.write(SHOTS, [indented({RECORDS_KEY: shots}), b"\n"])
-        self._write_documentation(shots, written.first, output, summary)
-        self.assembly.account(summary, len(shots))
-        summary.private |= self.access == "private"
-        summary.changes += self._changes(written, unanswered)
-        summary.notes += self._notes(written, answered > 0)
+        assembly.build(taken.batches, MediaWriter(existing.path, output).write)
+        domains = sorted({split.domain for split in assembly.sizes}, key=str)
+        summary.changes += self._losses(domains)
+        for domain in domains:
+            test, shots = Split(domain, True), Split(domain, False)
+            existing.write(output, test, {"access": self._access(domain)}, assembly.pages(test))
+            existing.write(output, shots, {}, assembly.pages(shots))
+            summary.private |= self._access(domain) == "private"
+        self._write_documentation(output, summary)
+        assembly.account(summary)
+        summary.notes += self._notes(domains)
 
-    def _kept_shots(self) -> Iterator[Record]:
-        for position, shot in enumerate(self.kept):
-            self.assembly.count += 1
-            shot = {**shot, "meta": {**shot["meta"], "id": self.assembly.count}}
-            # With no metadata in the folder, the shot's number refers to no known list.
-            if not self.existing.prompts and type(shot.get("instruction")) is not str:
-                shot["instruction"] = position % len(self.assembly.prompts)
-            yield shot
+    def _access(self, domain: str | None) -> str:
+        return self.request.access or self.existing.access(domain) or "private"
 
-    def _write_documentation(self, shots: list[Record], like: Record, output: Output, summary: Conversion) -> None:
-        folder, document = self.existing.folder.path, self.existing.document
+    def _write_documentation(self, output: Output, summary: Conversion) -> None:
+        folder, document = self.existing.path, self.existing.document
         # Built metadata alone is written by hand, and new raw files would take precedence over it.
         if not document or Path(document.source.name) == folder / RAW_METADATA:
             name = self.request.name or dataset_name(real_path(folder).name)
-            files = raw_files(name, self.access, self.assembly.prompts, next(iter(shots), None), like)
+            shot, like = self.assembly.first(is_test=False), self.assembly.first(is_test=True) or {}
+            files = raw_files(name, self._access(None), self.assembly.prompts, shot, like)
             if absent := [file for file in files if not (folder / file).exists()]:
                 summary.notes.append(f"Fill in each {UNFILLED} in the raw_* files.")
             for file in absent:
@@ -106,56 +93,33 @@ class MeraWriter(Writer[Drafts]):
             gap = b"\n" if ignored and not ignored.endswith(b"\n") else b""
             output.write(".gitignore", [ignored, gap, *(name + b"\n" for name in missing)])
 
-    def _changes(self, written: "_Written", unanswered: int) -> Iterator[str]:
-        existing = self.existing
-        if existing.answered and unanswered > existing.unanswered:
-            yield f"the questions with no answer went from {existing.unanswered:,} to {unanswered:,}"
-        if lost := sorted(existing.meta_keys - written.meta_keys):
+    def _losses(self, domains: list[str | None]) -> Iterator[str]:
+        roster, assembly = self.existing.roster, self.assembly
+        tests = {Split(domain, True) for domain in domains}
+        before = bytes(compress(roster.answered, map(tests.__contains__, roster.splits)))
+        if any(before) and not assembly.answered:
+            hint = f"Convert into another folder, or delete {TEST} first."
+            raise JobError(f"{self.source.name} has no answers, and those of the folder's test would be lost", hint)
+        unanswered = sum(assembly.sizes[test] for test in tests) - assembly.answered
+        if any(before) and unanswered > before.count(False):
+            yield f"the questions with no answer went from {before.count(False):,} to {unanswered:,}"
+        if lost := sorted({key for test in tests for key in roster.meta_keys.get(test, ())} - assembly.meta_keys):
             yield f"the test no longer has {listing(map(quote, lost))} in meta"
-        if self.kept:
-            yield f"the folder's {counted(len(self.kept), 'shot')} stayed, numbered after the test"
-        elif replaced := existing.shot_count():
-            yield f"the folder's earlier shots were replaced ({replaced:,})"
-        if existing.access not in (None, self.access):
-            yield f"access went from {existing.access} to {self.access}: check the license in {RAW_METADATA}"
-        if changed := existing.changed_ids(written.identities):
-            yield changed
+        for old, new in {(self.existing.access(domain), self._access(domain)) for domain in domains}:
+            if old not in (None, new):
+                yield f"access went from {old} to {new}: check the license in {RAW_METADATA}"
 
-    def _notes(self, written: "_Written", is_answered: bool) -> Iterator[str]:
-        if not is_answered:
+    def _notes(self, domains: list[str | None]) -> Iterator[str]:
+        if not self.assembly.answered:
             yield "No question of the test has an answer."
+        if self.assembly.kept:
+            yield f"The folder keeps {counted(self.assembly.kept, 'shot')} that the source lacks."
+        if not self.existing.home and (others := [name for name in self.existing.domains if name not in domains]):
+            yield f"The source has nothing for {listing(map(quote, others))}, which stayed. Delete a folder to drop it."
         for names, family in self.assembly.templates.families.items():
-            if (index := self.assembly.prompts.index(family[0])) not in written.instructions:
+            if self.assembly.used.isdisjoint(family):
+                index = self.assembly.prompts.index(family[0])
                 yield f"No question uses prompt {index}, which names {listing(map(quote, names))}."
-
-
-class _Written:
-    """What the summary must know about the questions, which are not held in memory."""
-
-    def __init__(self, identifies: bool) -> None:
-        self._identifies = identifies
-        self.identities = array("Q")
-        """By id. Only a folder that had questions needs them."""
-        self.answered = 0
-        self.meta_keys: set[str] = set()
-        self.instructions: set[int] = set()
-        self.first: Record = {}
-        self._media: set[str] = set()
-
-    def note(self, questions: list[Record]) -> None:
-        if self._identifies:
-            self.identities += identities(map(itemgetter("inputs"), questions))
-        self.answered += sum(map(bool, map(itemgetter("outputs"), questions)))
-        self.meta_keys.update(*map(itemgetter("meta"), questions))
-        self.instructions.update(map(itemgetter("instruction"), questions))
-        self.first = self.first or next(iter(questions), {})
-
-    def write_media(self, media: dict[str, bytes], output: Output) -> None:
-        while media:
-            path, content = media.popitem()
-            if path not in self._media:
-                self._media.add(path)
-                output.write(path, [content])
 
 
 def _prompts(existing: Existing, request: Request) -> tuple[Prompts | None, RecordFile | None]:
@@ -174,3 +138,9 @@ def _refuse_disagreement(existing: Existing, request: Request) -> None:
     if existing.document and request.name not in (None, existing.metadata.get("dataset_name")):
         hint = f"Edit dataset_name in {existing.document.source.name}: convert never changes that file."
         raise JobError("--name differs from the folder's own name", hint)
+    if request.domains and (existing.home or Split(None, True) in existing.files):
+        hint = "Leave --domains out, or choose another folder."
+        raise JobError(f"{existing.path} {'is one domain' if existing.home else 'has no domains'}", hint)
+    if existing.domains and not (request.domains or existing.home):
+        hint = "Name their field with --domains, or convert into the folder of one domain."
+        raise JobError(f"{existing.path} is divided into domains", hint)

@@ -1,8 +1,8 @@
 """Writes the folder that is uploaded to the Hugging Face Hub."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,13 +22,16 @@ from jsonl_lint.core.wording import listing, quote, shell_words
 from jsonl_lint.core.writer import Output, Read, Taken, Writer
 from jsonl_lint.files.json.output import compact
 from jsonl_lint.mera.assembly import Assembly, destination_templates
-from jsonl_lint.mera.dataset import Dataset, Split
-from jsonl_lint.mera.drafts import Drafts
+from jsonl_lint.mera.dataset import Dataset
+from jsonl_lint.mera.drafts import Drafter, Drafts, parsed
 from jsonl_lint.mera.folder import SHOTS, TEST, prompts_file
 from jsonl_lint.mera.hub.card import card
 from jsonl_lint.mera.hub.columns import Columns, has_void, plain
+from jsonl_lint.mera.hub.names import config_name, require_distinct, table_path
+from jsonl_lint.mera.media import Media, content_of, merge
 from jsonl_lint.mera.questions import beside_the_question, is_media, named_inputs, spelled
 from jsonl_lint.mera.reader import dataset_of
+from jsonl_lint.mera.review.recognition import is_review
 
 _CARD = "README.md"
 _PAGE_BYTES = 16 << 20
@@ -46,7 +49,7 @@ class _Rows(NamedTuple):
 class HubWriter(Writer[Drafts | _Rows]):
     """A MERA source's questions pass through. Those of any other are put together as for a MERA folder."""
 
-    options = ("shots", "shots-from", "access", "name", "keep")
+    options = ("shots", "shots-from", "access", "name", "keep", "domains")
     renders = False
     usual_subset = "all"
 
@@ -56,58 +59,74 @@ class HubWriter(Writer[Drafts | _Rows]):
         if both := set(request.keep) & set(self.drop) or set(self.drop) & {"id"}:
             raise JobError(f"{listing(map(quote, sorted(both)))} is kept, and cannot be dropped too")
         self.assembly: Assembly | None = None
-        if dataset := dataset_of(source):
-            if request.shots is not None or request.shots_from or request.access or request.name:
-                raise JobError("the shots, access and name of a MERA source are its own", "Change them in its files.")
+        self.drafter: Drafter | None = None
+        self.media: Media = {}
+        if (dataset := dataset_of(source)) and not is_review(source):
+            if request.shots is not None or request.shots_from or request.access or request.name or request.domains:
+                message = "the shots, domains, access and name of a MERA source are its own"
+                raise JobError(message, "Change them in its files.")
             self.dataset, self.checks = dataset, chosen([secrets.CHECKS])
             return
         prompts, prompts_source = prompts_file(request.prompts) if request.prompts else (None, None)
-        templates, self.faults = destination_templates(prompts)
+        templates, self.faults = destination_templates(prompts or (dataset.prompts if dataset else None))
         self.cited = [prompts_source] if prompts_source else []
         self.assembly = Assembly(source, request, read, templates)
-        self.checks, self.scoring = self.assembly.drafter.checks, self.assembly.drafter.scoring
+        self.drafter = self.assembly.drafter
+        self.checks, self.scoring = self.drafter.checks, self.drafter.scoring
         metadata = {"dataset_name": request.name or request.destination.resolve().name}
         metadata |= {} if request.access == "public" else {"license": MERA.private_license}
-        self.dataset = Dataset(None, Path(), {TEST: Split(None, True), SHOTS: Split(None, False)}, metadata)
+        self.dataset = Dataset(None, Path(), {}, metadata)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker process only drafts."""
+        return {"drafter": self.drafter, "drop": self.drop}
 
     def prepare(self, examples: Examples[Any]) -> None:
-        if self.assembly:
-            self.assembly.drafter.prepare(examples)
+        if self.drafter:
+            self.drafter.prepare(examples)
 
     def take(self, examples: Examples[Any]) -> Drafts | _Rows:
-        if self.assembly:
-            return self.assembly.drafter.take(examples)
+        if self.drafter:
+            return self.drafter.take(examples)
         return _rows(examples.file, examples.records.values, examples.templates or [], self.drop)
 
     def replaced(self) -> list[Path]:
         return list(self.request.destination.glob("*/*.parquet"))
 
-    def _each_batch(self, taken: Taken[Any]) -> Iterator[_Rows]:
-        if not (assembly := self.assembly):
-            yield from taken.batches
-            return
+    def _assembled(self, assembly: Assembly, taken: Taken[Any]) -> Iterator[_Rows]:
+        assembly.build(taken.batches, partial(merge, self.media))
+        assembly.account(taken.summary)
+        splits = {f"{split.domain or '.'}/{TEST if split.is_test else SHOTS}": split for split in assembly.sizes}
+        self.dataset = self.dataset._replace(splits=splits)
+        return (
+            _rows(file, questions, [assembly.prompts[item["instruction"]] for item in questions], self.drop)
+            for file, split in splits.items()
+            for questions in (parsed([page]) for page in assembly.pages(split))
+        )
 
-        def rows(file: str, questions: list[Record]) -> _Rows:
-            return _rows(file, questions, [assembly.prompts[item["instruction"]] for item in questions], self.drop)
+    def _content(self, file: str, written: str) -> bytes | str:
+        """Of a media file, or else what is wrong with its name."""
+        if written in self.media:
+            return content_of(self.media[written])
+        found = self.dataset.media_file(file, written)
+        return found if isinstance(found, str) else found.read_bytes()
 
-        yield from (rows(TEST, questions) for questions in assembly.test(taken.batches))
-        yield rows(SHOTS, shots := assembly.shots())
-        assembly.account(taken.summary, len(shots))
-
-    def write(self, taken: Taken[Drafts | _Rows], output: Output) -> None:
-        summary, dataset, destination = taken.summary, self.dataset, self.request.destination
+    def write(self, taken: Taken[Any], output: Output) -> None:
+        summary, destination = taken.summary, self.request.destination
         if self.assembly and not self.assembly.admit(summary):
             return
+        batches: Iterable[_Rows] = self._assembled(self.assembly, taken) if self.assembly else taken.batches
+        dataset = self.dataset
         pages: dict[str, Spool[list[Record]]] = defaultdict(lambda: Spool(1))
         columns, fields, sizes, has_voids = Columns(), Counter[str](), Counter[str](), False
-        for file, rows, named, media in self._each_batch(taken):
+        for file, rows, named, media in batches:
             if rows:
                 fields += named
                 sizes[file] += len(rows)
                 columns.media |= media
                 has_voids = has_voids or any(has_void(row["meta"]) for row in rows)
                 pages[file].append(rows)
-        access = {TEST: self.request.access} if self.assembly else taken.access
+        access = dict.fromkeys(dataset.splits, str(self.request.access)) if self.assembly else taken.access
         private = any(access.get(file) != "public" for file, split in dataset.splits.items() if split.is_test)
         private |= dataset.metadata.get("license") == MERA.private_license
         _require_decisions(fields, self.request.keep, self.drop, private)
@@ -116,8 +135,9 @@ class HubWriter(Writer[Drafts | _Rows]):
         _learn_types(columns, pages, dataset, private)
         for file, split in dataset.splits.items():
             if sizes[file]:
-                ready = (_finished(rows, columns, dataset, file, private and split.is_test) for rows in pages[file])
-                columns.write(output.create(_path(dataset, file)), split.domain, chain.from_iterable(ready))
+                withheld = private and split.is_test
+                ready = (_finished(rows, columns, self._content, file, withheld) for rows in pages[file])
+                columns.write(output.create(table_path(dataset.splits[file])), split.domain, chain.from_iterable(ready))
         name = dataset.metadata.get("dataset_name")
         name = name if type(name) is str else destination.resolve().name
         output.write(_CARD, [card(name, dataset.metadata, configs, private)])
@@ -181,31 +201,13 @@ def _require_decisions(fields: Counter[str], keep: Sequence[str], drop: Sequence
         raise JobError(message, "Name each field with --keep FIELD or --drop FIELD.")
 
 
-def _config(dataset: Dataset, file: str) -> str:
-    """A config's name is also part of a file pattern."""
-    domain = dataset.splits[file].domain
-    if not domain:
-        return "default"
-    name = re.sub(r"[^\w-]+", "-", domain).lstrip("_") or "domain"
-    # The datasets library takes a config of this name for the default one, and refuses a second.
-    return "default-domain" if name == "default" else name
-
-
-def _path(dataset: Dataset, file: str) -> str:
-    split = dataset.splits[file]
-    return f"{_config(dataset, file) if split.domain else 'data'}/{'test' if split.is_test else 'shots'}.parquet"
-
-
 def _configs(dataset: Dataset, sizes: Counter[str]) -> dict[str, dict[str, tuple[str, int]]]:
     """An empty split is left out: the datasets library cannot open one."""
-    if len({_path(dataset, file).casefold() for file in sizes}) < len(sizes):
-        raise JobError(
-            "two domains would get the same name on the Hub", "Make their names differ in a letter or digit."
-        )
+    require_distinct(dataset.splits[file].domain for file in sizes)
     configs: dict[str, dict[str, tuple[str, int]]] = defaultdict(dict)
-    for file in sorted(sizes, key=lambda file: _path(dataset, file)):
-        path = _path(dataset, file)
-        configs[_config(dataset, file)][Path(path).stem] = path, sizes[file]
+    for file in sorted(sizes, key=lambda file: table_path(dataset.splits[file])):
+        path = table_path(dataset.splits[file])
+        configs[config_name(dataset.splits[file].domain)][Path(path).stem] = path, sizes[file]
     return configs
 
 
@@ -236,7 +238,7 @@ def _learn_types(columns: Columns, pages: dict[str, Spool[list[Record]]], datase
 
 
 def _finished(
-    rows: list[Record], columns: Columns, dataset: Dataset, file: str, withheld: bool
+    rows: list[Record], columns: Columns, content: Callable[[str, str], bytes | str], file: str, withheld: bool
 ) -> Iterator[list[Record]]:
     """The rows as they are stored, in pages that stay small when media is embedded."""
     kind, types = columns.types["outputs",], columns.arrow.types
@@ -247,13 +249,13 @@ def _finished(
         for name in columns.as_text.intersection(inputs):
             inputs[name] = None if inputs[name] is None else str(inputs[name])
         for name in columns.media.intersection(inputs):
-            found = dataset.media_file(file, str(inputs[name])) if inputs[name] else None
+            found = content(file, str(inputs[name])) if inputs[name] else None
             if isinstance(found, str):
                 raise JobError(
                     f"the {name} of question {row['meta']['id']} in {file} {found}", "Give the path of one file."
                 )
-            inputs[name] = found and {"bytes": found.read_bytes(), "path": inputs[name]}
-            size += len(inputs[name]["bytes"]) if found else 0
+            inputs[name] = None if found is None else {"bytes": found, "path": inputs[name]}
+            size += len(found or b"")
         page.append(row | {"inputs": inputs, "outputs": blank if withheld else row["outputs"]})
         if size > _PAGE_BYTES:
             yield page

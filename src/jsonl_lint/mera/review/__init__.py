@@ -1,0 +1,1 @@
+"""The workbook in which people review and edit a folder's questions."""

@@ -1,0 +1,147 @@
+"""The edits in a review workbook: the cells that differ from what it was written with."""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from typing import Any
+
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import Examples
+from jsonl_lint.core.reader import Source
+from jsonl_lint.core.records import Record
+from jsonl_lint.core.wording import counted
+from jsonl_lint.mera.dataset import Split
+from jsonl_lint.mera.existing import Existing
+from jsonl_lint.mera.matching import cited
+from jsonl_lint.mera.questions import ROW, is_id
+from jsonl_lint.mera.review.cells import cell_of, fields_of, put, remove, stamp
+from jsonl_lint.mera.review.reader import ReviewFile
+from jsonl_lint.mera.review.recognition import DOMAIN, INPUTS, SPLIT
+from jsonl_lint.mera.shelf import Shelf
+
+Key = int | tuple[str | None, int]
+"""A question's id, after its domain if the ids start again in each."""
+
+_START_AGAIN = "Write a new workbook from the folder, and make the edits in that."
+
+
+class CellEdits:
+    def __init__(self, source: Source, existing: Existing) -> None:
+        file = source.files[0].file
+        assert isinstance(file, ReviewFile)
+        self._file, self._origin, self._existing = file, file.origin, existing
+        self._columns = [column for column in (SPLIT, DOMAIN, *file.paths) if column in file.names]
+        roster = existing.roster
+        self._restart = len(set(roster.ids)) < len(roster.ids)
+        keys = map(self._key, (split.domain for split in roster.splits), roster.ids) if self._restart else roster.ids
+        if len(set(keys)) < len(roster.ids) or (file.origin and not file.origin.has_own_ids):
+            message = f"not every question of {existing.path} has an id of its own, so rows cannot be matched"
+            raise JobError(message, "Mend the ids as check says, and then write a new workbook.")
+        written = file.origin.keys() if file.origin else ()
+        self._positions = {self._key(*key): position for position, key in enumerate(written)}
+        self._shelf = Shelf()
+        self._edited: dict[Key, int] = {}
+        self._new: list[int] = []
+        self._deleted: set[Key] = set()
+        self._asked: set[int] = set()
+        self._compared = self._strangers = 0
+        self._newer: list[int] = []
+        self._overwritten: list[int] = []
+
+    def _key(self, domain: str | None, number: int) -> Key:
+        return (domain, number) if self._restart else number
+
+    def take(self, examples: Examples[Any]) -> list[Record]:
+        return examples.records.values
+
+    def gather(self, rows: Iterable[Record], is_complete: bool) -> None:
+        seen: set[Key] = set()
+        for row in rows:
+            if (number := row["meta"].get("id")) is None:
+                self._new.append(self._shelf.put(pickle.dumps(row)))
+                continue
+            if (key := self._key(row[ROW].domain, number)) in seen:
+                raise JobError(f"two rows of {self._file.name} have the id {number}", "Clear the new question's.")
+            seen.add(key)
+            if self._origin and key not in self._positions:
+                message = f"{self._file.name} was written with no question {number}"
+                raise JobError(message, "Ids cannot be edited. Leave a new question's empty.")
+            if self._edited_columns(key, row):
+                self._edited[key] = self._shelf.put(pickle.dumps(row))
+        self._deleted = self._positions.keys() - seen if is_complete else set()
+        self._asked = {self._asked_in(self._written(key)) for key in self._positions}
+
+    def _written(self, key: Key) -> dict[str, int]:
+        return self._origin.row(self._positions[key]) if self._origin else {}
+
+    def _edited_columns(self, key: Key, row: Record) -> list[str]:
+        """Without the origin, any cell may have been."""
+        written = self._written(key)
+        return [name for name in self._columns if not self._origin or row[ROW].stamps[name] != written.get(name, 0)]
+
+    def _asked_in(self, stamps: dict[str, int]) -> int:
+        return hash(tuple(stamps.get(name, 0) for name in self._columns if name.startswith(INPUTS)))
+
+    def revised(self, split: Split, question: Record) -> tuple[Split, Record] | None:
+        number = question["meta"].get("id")
+        key = self._key(split.domain, number) if is_id(number) else None
+        if key is None or not (key in self._positions or key in self._edited):
+            return split, question
+        fields = fields_of(question, split, self._origin.answers if self._origin else None)
+        held = {name: stamp(cell_of(fields, name, self._file.as_json)) for name in self._columns}
+        row = pickle.loads(self._shelf.get(self._edited.pop(key))) if key in self._edited else None
+        written = self._written(key) or held
+        self._require_same_question(number, held, written, row[ROW].stamps if row else written)
+        if key in self._deleted:
+            return None
+        edited = self._edited_columns(key, row) if row else []
+        if any(held[name] != written.get(name, 0) for name in self._columns if name not in edited):
+            self._newer.append(number)
+        if not row or not (edited := [name for name in edited if held[name] != row[ROW].stamps[name]]):
+            return split, question
+        if any(held[name] != written.get(name, 0) for name in edited):
+            self._overwritten.append(number)
+        return self._with(edited, row, split, question)
+
+    def _with(self, edited: list[str], row: Record, split: Split, question: Record) -> tuple[Split, Record]:
+        wanted, changed = Split(*row[ROW][:2]), deepcopy(question)
+        values = fields_of(row, wanted)
+        for name in filter(self._file.paths.__contains__, edited):
+            if name in values:
+                put(changed, self._file.paths[name], values[name])
+            else:
+                remove(changed, self._file.paths[name])
+        domain = wanted.domain if DOMAIN in edited else split.domain
+        is_test = wanted.is_test if SPLIT in edited else split.is_test
+        return Split(domain, is_test), question if changed == question else changed
+
+    def _require_same_question(
+        self, number: int, held: dict[str, int], written: dict[str, int], wanted: dict[str, int]
+    ) -> None:
+        self._compared += 1
+        if (asked := self._asked_in(held)) not in (self._asked_in(written), self._asked_in(wanted)):
+            self._strangers += 1
+            if asked in self._asked:
+                message = f"the ids in {self._existing.path} have changed since {self._file.name} was written"
+                raise JobError(f"{message}: {number} is now another question", _START_AGAIN)
+
+    def additions(self) -> Iterator[tuple[Split, Record]]:
+        if 2 * self._strangers > self._compared or (self._positions and not self._compared):
+            raise JobError(
+                f"{self._file.name} was not written from the questions in {self._existing.path}", _START_AGAIN
+            )
+        for number in (*self._edited.values(), *self._new):
+            row = pickle.loads(self._shelf.get(number))
+            if "id" in row["meta"]:
+                message = f"{self._existing.path} has no question {row['meta']['id']} to edit"
+                raise JobError(message, "Clear that id to add the row as a new question, or delete the row.")
+            domain, is_test, _ = row.pop(ROW)
+            yield Split(domain or self._existing.home, is_test), row
+
+    def notes(self) -> Iterator[str]:
+        if self._newer:
+            yield f"The folder keeps its own later changes to {counted(len(self._newer), 'question')}."
+        for line in cited("An edit replaced one made since the workbook was written, in", self._overwritten):
+            yield f"{line}."
+        if not self._origin:
+            yield "The workbook's hidden sheet is gone, so no question was removed."
