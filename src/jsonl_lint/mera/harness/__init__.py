@@ -1,0 +1,1 @@
+"""The task that lm-evaluation-harness runs."""
