@@ -10,7 +10,7 @@ from jsonl_lint.checks.engine import Progress
 from jsonl_lint.commands.pipeline import Pipeline, read
 from jsonl_lint.commands.readers import open_source
 from jsonl_lint.commands.sampling import read_sample
-from jsonl_lint.commands.writers import format_of, is_folder, writer_of
+from jsonl_lint.commands.writers import format_of, is_folder, writer_for, writer_of
 from jsonl_lint.core.conversion import Conversion, Request
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.bedrock import BEDROCK
@@ -30,6 +30,7 @@ from jsonl_lint.core.wording import as_argument, as_arguments, listing, quote
 from jsonl_lint.core.writer import Writer
 from jsonl_lint.files.staging import Staging
 from jsonl_lint.files.storage import Readable, StrPath, plain_errors
+from jsonl_lint.mera.review.recognition import asks_for_review, is_review
 
 _STDOUT_NAME = "<stdout>"
 
@@ -117,15 +118,20 @@ def convert(
     for_all = {"to": named_format, "force": force, "skip-invalid": skip_invalid, "prompts": prompts, "task": task}
     arguments = as_arguments({**for_all, "ignore": split_names(ignore), "seed": seed, **for_some_writers})
     request = request._replace(command=("convert", as_argument(source), as_argument(destination), *arguments))
+    if asks_for_review(request) and not (subset or sample):
+        # The workbook is a MERA folder's editor, so it holds the shots too.
+        request = request._replace(subset="all")
     _require_consistent(request, to_stream=stream is not None)
     with plain_errors(f"write {path}"), Staging(path if is_folder(to) else path.parent) as staging:
         opened = open_source(source, request)
-        if subset and not (Path(opened.name).is_dir() or opened.mirror):
+        if subset and not (Path(opened.name).is_dir() or opened.mirror or is_review(opened)):
             raise JobError("--subset needs a MERA folder as its source", "Name the folder, or leave --subset out.")
+        if few_shot and opened.format != "mera":
+            raise JobError("--few-shot needs MERA questions as its source", "Convert to a folder with --shots first.")
         if prompts and kind.renders and opened.format != "mera":
             hint = "To build prompts from fields, use --template."
             raise JobError("--prompts needs a MERA source or destination", hint)
-        writer = kind(opened, request, read)
+        writer = writer_for(opened, request)(opened, request, read)
         if not stream:
             _require_free(writer)
         if request.sample:
@@ -182,5 +188,5 @@ def _require_free(writer: Writer[Any]) -> None:
             message = f"{quote(str(path))} is a source of this conversion, and is never overwritten"
             raise JobError(message, "Choose another destination.")
     if not request.force and (obstacle := writer.obstacle()):
-        what = "its test questions" if request.to == "mera" else "it"
+        what = "its questions" if request.to == "mera" else "it"
         raise JobError(f"{obstacle} already exists", f"Choose another name, or add --force to replace {what}.")

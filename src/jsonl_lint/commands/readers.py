@@ -11,8 +11,10 @@ from jsonl_lint.core.reader import Source
 from jsonl_lint.files.input import Input
 from jsonl_lint.files.storage import Readable, Stored
 from jsonl_lint.mera.recognition import holds_questions
+from jsonl_lint.mera.review.recognition import holds_review_rows
 
 _READERS: dict[str, Callable[[Input, Request], bool]] = {
+    "mera.review.reader.open_review": holds_review_rows,
     "mera.reader.open_mera": holds_questions,
     "bedrock.reader.open_bedrock": holds_bedrock_records,
     "layouts.reader.open_layout": lambda found, request: True,

@@ -4,10 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from jsonl_lint.commands.readers import loaded
+from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.bedrock import BEDROCK
+from jsonl_lint.core.reader import Source
 from jsonl_lint.core.settings import choose
 from jsonl_lint.core.writer import Writer
+from jsonl_lint.mera.review.recognition import is_for_review, returns_to_folder
 
 WRITERS = {
     "bedrock": (BEDROCK.extension, "bedrock.writer.BedrockWriter"),
@@ -18,6 +21,18 @@ WRITERS = {
     "harness": ("", "mera.harness.writer.HarnessWriter"),
 }
 """Each format's extension, which a folder lacks, and its writer. A name means the first with its extension."""
+
+_FOR_SOME_SOURCES = {
+    "xlsx": (is_for_review, "mera.review.writer.ReviewWriter"),
+    "mera": (returns_to_folder, "mera.review.revision.RevisionWriter"),
+}
+"""A format's other writer, with how to tell that the source calls for it."""
+
+
+def writer_for(source: Source, request: Request) -> type[Writer[Any]]:
+    applies, name = _FOR_SOME_SOURCES.get(request.to, (None, ""))
+    writer: type[Writer[Any]] = loaded(name) if applies and applies(source, request) else writer_of(request.to)
+    return writer
 
 
 def writer_of(to: str) -> type[Writer[Any]]:
