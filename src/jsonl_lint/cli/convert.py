@@ -61,7 +61,7 @@ def convert(
         ),
     ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace an existing file, or a folder's test questions.")
+        bool, typer.Option("--force", help="Replace an existing file, or update a folder's questions.")
     ] = False,
     skip_invalid: Annotated[
         bool, typer.Option("--skip-invalid", help="Write the good records, and list the rest.")
@@ -85,7 +85,7 @@ def convert(
     ] = None,
     subset: Annotated[
         str | None,
-        _option(_TO_FLAT, "--subset", "WHICH", "Of MERA: test (the default), shots or all.", "test shots all"),
+        _option(_TO_FLAT, "--subset", "WHICH", "Of MERA: test, shots or all (a workbook's default).", "test shots all"),
     ] = None,
     answers: Annotated[
         str | None, _option(_TO_FLAT, "--answers", "HOW", "With several answers: first, or join.", "first join")
