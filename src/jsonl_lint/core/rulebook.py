@@ -11,6 +11,8 @@ class Rule(Facts):
     severity: Severity
     fix: Literal["safe", "unsafe"] | None = None
     default: bool = True
+    yields_to: tuple[str, ...] = ()
+    """The rules that name the cause, where one of them fires on the same record."""
     id: str = ""
     family: str = ""
 
@@ -23,7 +25,7 @@ class Rule(Facts):
 
 
 RULES = {
-    rule_id: Rule(rule.severity, rule.fix, rule.default, rule_id, family)
+    rule_id: Rule(rule.severity, rule.fix, rule.default, rule.yields_to, rule_id, family)
     for family, members in decoded("catalogue", dict[str, dict[str, Rule]]).items()
     for rule_id, rule in members.items()
 }
