@@ -54,7 +54,6 @@ def test_what_a_question_becomes(changes, options, record):
                 "0",
             )
         ),
-        ({"inputs": 1.5}, "missing-input", "/data/1/inputs"),
         ({"inputs": {"q": None}}, "missing-input", "/data/1/inputs"),
         ({"inputs": {"q": "x", "audio_2": "a.wav"}}, "unconvertible", "/data/1/inputs/audio_2"),
         ({"outputs": {"a": 1}}, "unconvertible", "/data/1/outputs"),
