@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import compress, count
+from operator import getitem, itemgetter
 
 from jsonl_lint.core.conversion import Conversion, Request
 from jsonl_lint.core.errors import JobError
@@ -16,7 +17,7 @@ from jsonl_lint.core.wording import counted, quote
 from jsonl_lint.core.writer import Read
 from jsonl_lint.files.json.output import RecordsWriter, compact
 from jsonl_lint.mera.dataset import Split
-from jsonl_lint.mera.drafts import Drafter, Drafts, encode, parsed
+from jsonl_lint.mera.drafts import Drafter, Drafts, parsed
 from jsonl_lint.mera.existing import Existing
 from jsonl_lint.mera.fitting import Spread, Templates, inputs_named
 from jsonl_lint.mera.folder import Prompts
@@ -42,7 +43,7 @@ class _Batches:
 
 
 class Assembly:
-    """Call `admit`, then `build`, and then take the `pages` of each of the `sizes`."""
+    """Call `admit` and `build`. Once the `pages` of each of the `sizes` are taken, the counts are complete."""
 
     def __init__(
         self, source: Source, request: Request, read: Read, templates: Templates, existing: Existing | None = None
@@ -56,7 +57,10 @@ class Assembly:
         """The first template of each family that a question has."""
         self.meta_keys: set[str] = set()
         self.answered = self.kept = 0
+        self.like: Record = {}
+        """The first question of the test."""
         self._request = request
+        self._unfinished: Iterator[tuple[Split, bytes]] = iter(())
         self._existing = existing
         self._example = existing.example if existing else set()
         self._changes: list[str] = []
@@ -94,11 +98,24 @@ class Assembly:
             self._changes.append(
                 f"{counted(left_out, 'record')} stayed out of the test, as a shot or the documentation's example"
             )
-        spreads: dict[Split, Spread] = defaultdict(lambda: Spread(self.templates, self.prompts))
+        self.kept = len(placement.kept)
+        self.sizes.update(placement.roster.splits[old] for old in placement.kept)
+        self._unfinished = self._each_page(batches, splits, placement, store)
+
+    def _each_page(
+        self,
+        batches: Iterable[Drafts],
+        splits: Sequence[Split | None],
+        placement: Placement,
+        store: Callable[[Media], None],
+    ) -> Iterator[tuple[Split, bytes]]:
+        """Of the tests. The shots are set aside."""
+        spreads: dict[Split | None, Spread] = defaultdict(lambda: Spread(self.templates, self.prompts))
         first = 0
         for drafts in batches:
             store(drafts.media)
-            self._finish(drafts, first, splits[first : first + len(drafts.templates)], placement, spreads)
+            pages = self._finish(drafts, first, splits[first : first + len(drafts.templates)], placement, spreads)
+            yield from ((split, b",".join(page)) for split, page in pages.items())
             first += len(drafts.templates)
         self._keep_shots(placement)
 
@@ -125,29 +142,33 @@ class Assembly:
         first: int,
         splits: Sequence[Split | None],
         placement: Placement,
-        spreads: dict[Split, Spread],
-    ) -> None:
-        pages: dict[Split, list[bytes]] = defaultdict(list)
-        instructions, dress = placement.roster.instructions, cache(self._dress)
+        spreads: dict[Split | None, Spread],
+    ) -> dict[Split, list[bytes]]:
+        rows, roster = slice(first, first + len(splits)), placement.roster
         brought = {text: index for index, text in enumerate(self.templates.texts)} if drafts.ids else {}
-        for row, split, text, template in zip(count(first), splits, drafts.texts(), drafts.templates):
-            if split is None:
-                continue
-            old = placement.partners[row]
-            own = brought.get(template) if old == UNMATCHED else instructions[old]
-            instruction, labels = dress(template, next(spreads[split][template]), own)
-            text = (_relabelled(text, labels) if labels else text) % (instruction, placement.ids[row])
-            if split.is_test:
+        owns: Iterable[int | str | None] = map(brought.get, drafts.templates)
+        if roster.splits:
+            pairs = zip(owns, placement.partners[rows], strict=True)
+            owns = (own if old == UNMATCHED else roster.instructions[old] for own, old in pairs)
+        turns = map(next, map(getitem, map(spreads.__getitem__, splits), drafts.templates))
+        dressed = list(map(cache(self._dress), drafts.templates, turns, owns))
+        texts = drafts.texts(map(itemgetter(0), dressed), placement.ids[rows])
+        if any(map(itemgetter(1), dressed)):
+            texts = map(_relabelled, texts, map(itemgetter(1), dressed))
+        pages: dict[Split, list[bytes]] = defaultdict(list)
+        for row, split, text in zip(count(first), splits, texts):
+            if split and split.is_test:
                 pages[split].append(text)
-            else:
+            elif split:
                 # The harness takes the first shots, so their order is kept.
-                self._shots[split].append((len(instructions) + row if old == UNMATCHED else old, text))
-        for split, texts in pages.items():
-            self._pages[split].append(self._shelf.put(b",".join(texts)))
+                old = placement.partners[row]
+                self._shots[split].append((len(roster.splits) + row if old == UNMATCHED else old, text))
+        self.like = self.like or next((parsed(page[:1])[0] for page in pages.values()), {})
         self.used.update(drafts.templates)
         self.meta_keys |= drafts.meta_keys
-        tested = (split is not None and split.is_test for split in splits)
+        tested = map(pages.__contains__, splits)
         self.answered += bytes(compress(drafts.unanswered, tested)).count(False)
+        return pages
 
     def _dress(self, template: str, index: int, own: int | str | None) -> tuple[bytes, dict[str, str]]:
         """A question's instruction, which stays its `own` if that still fits, and the labels that this calls for."""
@@ -168,17 +189,19 @@ class Assembly:
                     if not existing.prompts and type(shot.get("instruction")) is not str:
                         shot["instruction"] = old % len(self.prompts)
                     self._shots[split].append((old, RecordsWriter.encode([shot])))
-                    self.sizes[split] += 1
-        self.kept = len(kept)
 
     def pages(self, split: Split) -> Iterator[bytes]:
-        if split.is_test:
-            return map(self._shelf.get, self._pages[split])
-        return (text for _, text in sorted(self._shots[split]))
+        """The first test to be asked for goes straight through, while the others wait on the shelf."""
+        yield from map(self._shelf.get, self._pages[split])
+        for other, page in self._unfinished:
+            if other == split:
+                yield page
+            else:
+                self._pages[other].append(self._shelf.put(page))
+        yield from (text for _, text in sorted(self._shots[split]))
 
-    def first(self, is_test: bool) -> Record | None:
-        pages = (page for split in sorted(self.sizes) if split.is_test == is_test for page in self.pages(split))
-        return next((parsed([page])[0] for page in pages), None)
+    def first_shot(self) -> Record | None:
+        return next((parsed([min(shots)[1]])[0] for _, shots in sorted(self._shots.items()) if shots), None)
 
     def account(self, summary: Conversion) -> None:
         targets: dict[str, list[str]] = {}
@@ -192,9 +215,8 @@ class Assembly:
 
 def _relabelled(text: bytes, labels: dict[str, str]) -> bytes:
     """For prompts that name the same options, each under labels of its own."""
-    (question,) = parsed([text % (b"null", 0)])
-    question["outputs"], question["meta"]["id"] = relabelled(question["outputs"], labels), None
-    return encode([question])
+    (question,) = parsed([text])
+    return RecordsWriter.encode([question | {"outputs": relabelled(question["outputs"], labels)}])
 
 
 def destination_templates(prompts: Prompts | None) -> tuple[Templates, list[Finding]]:

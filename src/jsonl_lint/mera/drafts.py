@@ -26,8 +26,7 @@ from jsonl_lint.mera.media import Media, MediaFolder
 from jsonl_lint.mera.questions import SOURCE_ID, beside_the_question, identities, is_id
 
 # A line break is escaped inside a text, so these can match only at their own depth.
-_BETWEEN_QUESTIONS = b",\n        {"
-_INSTRUCTION = b'\n            "instruction": '
+_OPENING = b'\n        {\n            "instruction": '
 _ID = b'\n            "meta": {\n                "id": '
 
 
@@ -35,6 +34,7 @@ class Drafts(NamedTuple):
     """A batch of questions. Each sequence has an item for each, or is empty when nothing would read it."""
 
     encoded: bytes
+    """As a question file has them, with null for each instruction and id. Workers do this, the slow part."""
     templates: Sequence[str]
     unanswered: bytes
     meta_keys: set[str]
@@ -49,21 +49,19 @@ class Drafts(NamedTuple):
     """Of what were MERA questions already, as is the next."""
     shots: bytes = b""
 
-    def texts(self) -> list[bytes]:
-        return texts_of(self.encoded)
+    def texts(self, instructions: Iterable[bytes], ids: Iterable[int]) -> Iterator[bytes]:
+        """Each question, with these filled in."""
+        bodies = self.encoded.split(b"," + _OPENING + b"null") if self.encoded else []
+        bodies[:1] = [body.removeprefix(_OPENING + b"null") for body in bodies[:1]]
+        cut = map(bytes.rpartition, bodies, repeat(_ID + b"null"))
+        finished = _OPENING + b"%b%b" + _ID + b"%d%b"
+        return (
+            finished % (instruction, middle, number, end)
+            for instruction, (middle, _, end), number in zip(instructions, cut, ids, strict=True)
+        )
 
     def questions(self) -> list[Record]:
-        return parsed(text % (b"null", 0) for text in self.texts())
-
-
-def encode(questions: Sequence[Record]) -> bytes:
-    """As a question file has them, with %b for the instruction and %d for the id. Workers do this, the slow part."""
-    text = RecordsWriter.encode(questions).replace(b"%", b"%%")
-    return text.replace(_INSTRUCTION + b"null", _INSTRUCTION + b"%b").replace(_ID + b"null", _ID + b"%d")
-
-
-def texts_of(encoded: bytes) -> list[bytes]:
-    return encoded.replace(_BETWEEN_QUESTIONS, b"\0" + _BETWEEN_QUESTIONS[1:]).split(b"\0") if encoded else []
+        return parsed([self.encoded])
 
 
 def parsed(texts: Iterable[bytes]) -> list[Record]:
@@ -88,14 +86,14 @@ class Drafter(Consumer[Drafts]):
         notes = map(beside_the_question, examples.records.values) if self.is_verbatim else examples.notes_by_record()
         if examples.templates is None or examples.inputs is None or self.flattens:
             inputs = [{PLAIN_INPUT: prompt or ""} for prompt in examples.prompts.aligned(examples.numbers)]
-            return list(map(Wording, repeat(PLAIN_TEMPLATE), inputs, notes))
+            return _each_wording(repeat(PLAIN_TEMPLATE), inputs, notes)
         inputs = examples.inputs.values
         for part in examples.with_role("media"):
             inputs = [
                 {**given, part.name: file if media is None else self.media.add(file, media)} if file else given
                 for given, file in zip(inputs, part.column.aligned(examples.numbers), strict=True)
             ]
-        return list(map(Wording, examples.templates, inputs, notes))
+        return _each_wording(examples.templates, inputs, notes)
 
     def _fit(self, wording: Wording, category: str | None) -> Wording:
         is_listed = self.is_verbatim and wording.template in self.templates.texts
@@ -131,7 +129,7 @@ class Drafter(Consumer[Drafts]):
             questions = list(map(_question, wordings, answers, categories, repeat(id_field)))
             self._account(examples, read, wordings, categories, id_field)
         drafts = Drafts(
-            within_limits(examples.file, questions, encode, deepened=any(map(itemgetter(2), wordings))),
+            within_limits(examples.file, questions, RecordsWriter.encode, deepened=any(map(itemgetter(2), wordings))),
             list(map(itemgetter(0), wordings)),
             bytes(map(not_, answers)),
             set().union(*map(itemgetter("meta"), questions)),
@@ -174,6 +172,11 @@ class Drafter(Consumer[Drafts]):
             wrapped = sum(self.templates.unwrapped(wording) is not None for wording in read)
             changes["the prompt was already wrapped in a template, so its question was taken out"] = wrapped
             changes["the prompt was in no template's words, so it was kept whole"] = len(read) - wrapped
+
+
+def _each_wording(templates: Iterable[str], inputs: Iterable[Record], notes: Iterable[Record]) -> list[Wording]:
+    # A named tuple's own constructor is Python code, which would take a tenth of the conversion.
+    return list(map(tuple.__new__, repeat(Wording), zip(templates, inputs, notes, strict=False)))
 
 
 def _relabelled(examples: Examples[Any], answers: list[Any], read: list[Wording], fitted: list[Wording]) -> list[Any]:

@@ -64,12 +64,12 @@ class MeraWriter(Writer[Drafts]):
             return
         assembly.build(taken.batches, MediaWriter(existing.path, output).write)
         domains = sorted({split.domain for split in assembly.sizes}, key=str)
-        summary.changes += self._losses(domains)
         for domain in domains:
             test, shots = Split(domain, True), Split(domain, False)
             existing.write(output, test, {"access": self._access(domain)}, assembly.pages(test))
             existing.write(output, shots, {}, assembly.pages(shots))
             summary.private |= self._access(domain) == "private"
+        summary.changes += self._losses(domains)
         self._write_documentation(output, summary)
         assembly.account(summary)
         summary.notes += self._notes(domains)
@@ -82,7 +82,7 @@ class MeraWriter(Writer[Drafts]):
         # Built metadata alone is written by hand, and new raw files would take precedence over it.
         if not document or Path(document.source.name) == folder / RAW_METADATA:
             name = self.request.name or dataset_name(real_path(folder).name)
-            shot, like = self.assembly.first(is_test=False), self.assembly.first(is_test=True) or {}
+            shot, like = self.assembly.first_shot(), self.assembly.like
             files = raw_files(name, self._access(None), self.assembly.prompts, shot, like)
             if absent := [file for file in files if not (folder / file).exists()]:
                 summary.notes.append(f"Fill in each {UNFILLED} in the raw_* files.")
