@@ -52,7 +52,11 @@ def split_into_domains(restart):
 @pytest.mark.parametrize("restart", [False, True])
 def test_ids_may_run_on_or_restart_in_domains(restart):
     split_into_domains(restart)
-    assert sorted(rules(check("Sums"))) == ["few-prompts", "few-questions", "few-questions"]
+    assert sorted(rules(check("Sums", ignore="uncovered-category"))) == [
+        "few-prompts",
+        "few-questions",
+        "few-questions",
+    ]
 
 
 def test_a_key_after_the_questions_is_located():
@@ -65,7 +69,10 @@ def test_quality_rules_reach_inputs_and_options():
     inputs = {"q": "Zero\u200bwidth", "option_a": "a ", "option_b": "b"}
     write(
         "lone/test.json",
-        {"access": "public", "data": [question(instruction="{q}{option_a}{option_b}", inputs=inputs, outputs="В")]},
+        {
+            "access": "public",
+            "data": [question(instruction="{q} A. {option_a} B. {option_b}", inputs=inputs, outputs="В")],
+        },
     )
     report = check("lone/test.json", ignore="missing-docs,missing-shots,few-questions")
     assert [(item.rule, item.path) for item in report] == [
@@ -149,3 +156,110 @@ def test_a_slip_in_ids_that_run_through_the_domains_is_fixed_alone():
     write("Set/raw_dataset_meta.json", {"prompts": ["Ask: {q}"]})
     jsonl_lint.fix("Set", unsafe=True, select="duplicate-id,id-gap")
     assert [item["meta"]["id"] for item in document("Set/two/test.json")["data"]] == [4, 5, 6, 7, 8]
+
+
+def choosing(number, options, **more):
+    inputs = {"q": "Which is a metal?", **dict(zip(("option_a", "option_b"), options, strict=True))}
+    return question(
+        number, **{"instruction": "{q} A. {option_a} B. {option_b}", "inputs": inputs, "outputs": "A"} | more
+    )
+
+
+def found_in(test, shots=(), *, select):
+    write("set/test.json", {"access": "public", "data": list(test)})
+    write("set/shots.json", {"data": list(shots)})
+    return [item.message for item in check("set", select=select)]
+
+
+@pytest.mark.parametrize(
+    ("shot", "tested"),
+    [
+        (
+            {"q": "Metal? ", "option_a": "Iron", "option_b": "Oak", "hint": ""},
+            {"option_a": "Oak", "option_b": "Iron", "q": "Metal?"},
+        ),
+        ({"q": "Metal?\nA. Iron\nB. Oak"}, {"q": "Metal?\nA. Oak\nB. Iron"}),
+        ({"q": "Who?", "image": "samples/copy.png"}, {"q": "What?", "image": "samples/one.png"}),
+    ],
+)
+def test_a_shot_is_known_in_another_order_or_under_another_name(shot, tested):
+    for name, content in (("one", b"1"), ("copy", b"1"), ("two", b"2")):
+        write(f"set/samples/{name}.png", content)
+    other = question(3, inputs={"q": "Who?", "image": "samples/two.png"})
+    assert len(found_in([question(1, inputs=tested), other], [question(2, inputs=shot)], select="shot-in-test")) == 1
+
+
+def test_questions_about_copies_of_one_image_are_duplicates():
+    for name, content in (("a", b"1"), ("b", b"2"), ("c", b"1")):
+        write(f"set/{name}.png", content)
+    test = [question(n, inputs={"q": "Who?", "image": f"{name}.png"}, outputs="Me") for n, name in enumerate("abc", 1)]
+    assert len(found_in(test, select="duplicate-prompt")) == 1
+
+
+def test_a_label_before_another_option_is_reported_once():
+    test = [choosing(n, (f"Iron {n}", "Oak"), instruction="{q} A. {option_b} B. {option_a}") for n in (1, 2)]
+    assert found_in(test, select="answer-not-an-option") == [
+        "the template puts the label A before {option_b} (2 times)"
+    ]
+
+
+def test_an_answer_is_not_judged_by_labels_that_are_not_shown():
+    test = [choosing(1, ("Iron", "Oak"), instruction="{q} {option_a} или {option_b}", outputs="Б")]
+    assert found_in(test, select="answer-not-an-option") == []
+
+
+def test_a_shot_needs_an_answer():
+    assert found_in([question(1, outputs="")], [question(2, outputs="")], select="empty-input") == [
+        "the shot has no answer"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Москва - столица", "Russian text has a hyphen for a dash"),
+        ("Это\xa0так", "there is a no-break space"),
+        ("Так ли это? ", "the input starts or ends with a space"),
+        ("Сколько будет 5 - 3, и кто-то ли это?", None),
+        ('print("Привет,  мир")', None),
+        ("| год  | сумма |", None),
+        ('He said "no" - twice', None),
+    ],
+)
+def test_typography(text, expected):
+    test = [question(n, inputs={"q": text}) for n in (1, 2)]
+    assert found_in(test, select="typography") == ([f"{expected} (2 times)"] if expected else [])
+
+
+def test_a_text_set_needs_300_questions_and_its_readmes():
+    Path(META).rename("Sums/dataset_meta.json")
+    for path in Path("Sums").glob("raw_*"):
+        path.unlink()
+    assert sorted(rules(check("Sums", ignore="stale-docs"))) == ["few-questions", "missing-docs"]
+
+
+@pytest.mark.parametrize(
+    ("file", "key", "text", "expected"),
+    [
+        (META, "description", "Сложение чисел.", ["unfilled-field"]),
+        ("Sums/raw_readme_en.json", "Motivation", "Проверяет счёт, как GSM8K.", ["unfilled-field"]),
+        ("Sums/raw_readme_en.json", "Motivation", "It asks «сколько будет» in Russian.", []),
+        (META, "license", "MIT (https://opensource.org/license/mit)", ["license-mismatch"]),
+        (META, "license", "[MIT](https://opensource.org/license/mit), CC0", []),
+    ],
+)
+def test_language_and_links(file, key, text, expected):
+    with editing(file) as value:
+        value[key] = text
+    assert rules(check("Sums")) == expected
+
+
+@pytest.mark.parametrize(
+    ("modality", "expected"), [("text", ["upstream-incompatible", "unknown-default"]), ("image", [])]
+)
+def test_the_code_script_never_builds_a_multimodal_folder(modality, expected):
+    with editing(META) as metadata:
+        metadata["modalities"] = [modality]
+        metadata["data_example"]["instruction"] = 0
+        metadata["metrics"] = {"Judge": {"en": "default", "ru": "default"}}
+    assert rules(check("Sums")) == expected

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jsonl_lint.bedrock.jobs import Job, plan_job
 from jsonl_lint.bedrock.mistakes import given_by_mistake
 from jsonl_lint.bedrock.reader import RECORD_SUITES, BedrockReader
-from jsonl_lint.bedrock.rules import quotas, references, responses
+from jsonl_lint.bedrock.rules import outputs, quotas, references, responses
 from jsonl_lint.checks import presence
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Checker, Policy
@@ -22,14 +22,14 @@ from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.layouts.names import are_mera_keys, common_keys
 
-JOB_SUITES = (presence.CHECKS, references.CHECKS, quotas.CHECKS, responses.CHECKS, *QUALITY_SUITES)
+JOB_SUITES = (presence.CHECKS, references.CHECKS, quotas.CHECKS, responses.CHECKS, outputs.CHECKS, *QUALITY_SUITES)
 """What the examples of a job must pass, whatever they were read from."""
 
 
 def inspect_bedrock(stored: Stored, settings: Settings, policy: Policy, progress: Progress | None) -> Inspection:
     opened = Opened(LinesFile(stored))
     job = plan_job(settings, opened.sample)
-    inspection = Inspection(policy, settings.strict, progress)
+    inspection = Inspection(policy, settings.strict, progress, settings.lists_all)
     mistake = list(given_by_mistake(opened, job)) if "other-format" in settings.rules else []
     checks = chosen((*RECORD_SUITES, *JOB_SUITES), () if mistake else settings.rules)
     checker = Checker(checks, BedrockReader(job.shape, job), job)
@@ -43,12 +43,12 @@ def inspect_bedrock(stored: Stored, settings: Settings, policy: Policy, progress
     if not records and not inspection.incomplete:
         inspection.add([empty_file(stored.name)])
     inspection.add(inspection.conclusions(checker))
-    report = inspection.finish()
-    report.files.append(
+    inspection.report.files.append(
         Checked(stored.name, records, job.kind, job.inferred, job.task, are_mera_keys(common_keys(opened.sample)))
     )
     if note := task_note(job):
-        report.note(note)
+        inspection.report.note(note)
+    inspection.finish()
     return inspection
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import starmap
 
 from jsonl_lint.checks.encoding import is_garbled
+from jsonl_lint.checks.options import choices
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.quality import QUALITY
-from jsonl_lint.core.findings import Finding, Fix
+from jsonl_lint.core.findings import Finding, Fix, Place
 from jsonl_lint.core.suite import Scoring, Suite
 from jsonl_lint.core.wording import quote
 
@@ -22,12 +24,20 @@ def placeholder_text(examples: Examples[Scoring]) -> Iterator[Finding]:
     for column in examples.texts():
         # Looking a text up reads all of it, so a column of long ones is passed over.
         if min(map(len, column.values)) <= longest and not placeholders.isdisjoint(column.values):
-            for place, text in column.where(placeholders.__contains__):
-                yield Finding(
-                    place,
-                    f"{quote(text)} stands in for a real value",
-                    "Write the value, or delete the record.",
-                )
+            yield from starmap(_stands_in, column.where(placeholders.__contains__))
+
+
+@CHECKS.rules("placeholder-text")
+def placeholder_option(examples: Examples[Scoring]) -> Iterator[Finding]:
+    placeholders = QUALITY.placeholder_text.values
+    for number, labels, texts, _, place, lines in choices(examples):
+        if lines and not placeholders.isdisjoint(texts):
+            pairs = zip(labels, texts, strict=True)
+            yield from (_stands_in(place(number, label), text) for label, text in pairs if text in placeholders)
+
+
+def _stands_in(place: Place, text: str) -> Finding:
+    return Finding(place, f"{quote(text)} stands in for a real value", "Write the value, or delete the record.")
 
 
 @CHECKS.each_batch
@@ -54,11 +64,13 @@ def stray_whitespace(examples: Examples[Scoring]) -> Iterator[Finding]:
 
 @CHECKS.each_batch
 def answer_in_prompt(examples: Examples[Scoring]) -> Iterator[Finding]:
-    # A classification prompt lists its labels on purpose.
+    # A classification prompt lists its labels on purpose, and a question its options.
     if examples.context.has_labels:
         return
     shortest = QUALITY.answer_in_prompt.min_length
     references = examples.texts_by_record("reference")
+    for question in choices(examples):
+        references.pop(question.number, None)
     for column in examples.texts("instruction", "context", "question"):
         for row, (number, prompt) in enumerate(zip(column.numbers(), column.values, strict=True)):
             for answer in references[number]:

@@ -1,6 +1,6 @@
 """The engine: gathers the outcomes of chunks in a report, and concludes the checks across records."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from jsonl_lint.checks.outcomes import Checker, Outcome, Policy, check_chunk, diagnostic_of, named_by
 from jsonl_lint.checks.runner import map_chunks
+from jsonl_lint.checks.sieve import Sieve
 from jsonl_lint.core.findings import Diagnostic, Edit, Finding, Fix, Location, Place, Unreadable
 from jsonl_lint.core.records import Chunk, RecordFile
 from jsonl_lint.core.report import Report
@@ -27,7 +28,9 @@ _NOTES_IN_MEMORY = 16
 class Inspection:
     """The findings on one dataset, which may span several files."""
 
-    def __init__(self, policy: Policy, strict: bool = False, progress: Progress | None = None) -> None:
+    def __init__(
+        self, policy: Policy, strict: bool = False, progress: Progress | None = None, lists_all: bool = False
+    ) -> None:
         self.policy = policy
         self.report = Report(strict)
         self.edits: dict[str, SortedSpool[Edit]] = {}
@@ -35,6 +38,7 @@ class Inspection:
         self.incomplete: set[str] = set()
         """The files that could not be read to their end."""
         self._progress = progress
+        self._sieve = Sieve(lists_all)
         self.sources: dict[str, RecordFile] = {}
         self._notes: dict[str, Spool[Any]] = defaultdict(lambda: Spool(_NOTES_IN_MEMORY))
         self._groups: dict[tuple[str, str, str], tuple[int, Diagnostic]] = {}
@@ -65,7 +69,7 @@ class Inspection:
 
     def absorb(self, file: str, outcome: Outcome) -> None:
         if outcome.diagnostics:
-            self.report.add(file, outcome.diagnostics)
+            self.report.add(file, self._sieve.errors_among(file, outcome.records, outcome.diagnostics))
         if outcome.edits:
             self._edits_of(file).extend(outcome.edits)
         for name, note in outcome.notes.items():
@@ -73,6 +77,7 @@ class Inspection:
         for key, size, diagnostic in outcome.groups:
             so_far, first = self._groups.get((file, diagnostic.rule, key), (0, diagnostic))
             self._groups[file, diagnostic.rule, key] = so_far + size, first
+            self._sieve.spans_file(file, diagnostic.rule)
         if len(self._groups) > _MAX_OPEN_GROUPS:
             self._close_groups()
 
@@ -117,6 +122,7 @@ class Inspection:
                 yield from named_by(check, check.run(self._notes.pop(check.name, ()), checker.context_of(check)))
 
     def finish(self) -> Report:
+        """By now, the report must list the files with their numbers of records."""
         lines: dict[Place, int] = {}
         for file, related in self._related.items():
             for chunk, places in self._revisit(file, sorted(related, key=attrgetter("record")), attrgetter("record")):
@@ -128,7 +134,14 @@ class Inspection:
             for chunk, fixes in self._revisit(file, late_fixes, _record_of_fix):
                 self._edits_of(file).extend(chunk.edits(fixes))
         self._close_groups()
+        for file, warnings in self._sieve.warnings({checked.file: checked.records for checked in self.report.files}):
+            self.report.add(file, warnings)
         return self.report
+
+    @property
+    def found(self) -> Counter[str]:
+        """How many findings each rule had, counting all that are reported as one."""
+        return self.report.by_rule + self._sieve.folded
 
     def _revisit(
         self, file: str, items: Iterable[Any], record_of: Callable[[Any], int]

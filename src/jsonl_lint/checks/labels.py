@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from jsonl_lint.checks.distribution import advantage
+from jsonl_lint.checks.options import choices
 from jsonl_lint.core.digests import digests
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.quality import QUALITY
@@ -82,11 +84,14 @@ def label_variant(batches: Iterable[list[Labels]], scoring: Scoring) -> Iterator
 
 def answer_labels(examples: Examples[Scoring]) -> tuple[str, "array[int]", tuple[str, int]] | None:
     """The digests of a batch's labels, and its commonest label."""
-    texts = (
-        [text for column in examples.texts("reference") for text in map(str.strip, column.values) if text]
-        if examples.context.has_labels
-        else []
+    if not examples.context.has_labels:
+        return None
+    # The labels of options are judged against the number of options.
+    keyed = {question.number for question in choices(examples)}
+    columns = (
+        column.keep(number not in keyed for number in column.numbers()) for column in examples.texts("reference")
     )
+    texts = [text for column in columns for text in column.trimmed if text]
     if not texts:
         return None
     commonest = Counter(texts).most_common(1)[0][0]
@@ -113,7 +118,7 @@ def label_spread(batches: Iterable[tuple[str, "array[int]", tuple[str, int]]], s
     if len(counts) >= total * limits.label_spread.free_text_share:
         message = f"{len(counts):,} of {total:,} references differ, which class labels would not"
         yield Finding(Place(file), message, "Use a small set of labels, or another --task.", rule="free-text-labels")
-    elif (count / total - chance) / (1 - chance) > limits.label_spread.max_advantage:
+    elif advantage(count / total, chance) > limits.label_spread.max_advantage:
         message = (
             f"always answering {quote(names.get(top, ''))} scores {count / total:.0%}, where chance gives {chance:.0%}"
         )

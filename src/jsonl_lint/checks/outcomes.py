@@ -52,6 +52,8 @@ class Outcome(NamedTuple):
     groups: list[tuple[str, int, Diagnostic]]
     edits: list[Edit]
     notes: dict[str, Any]
+    records: list[int]
+    """The record of each diagnostic."""
 
 
 class Policy(NamedTuple):
@@ -67,7 +69,7 @@ class Policy(NamedTuple):
         lines: dict[Place, int] | None = None,
     ) -> Outcome:
         wanted = [finding for finding in findings if finding.rule in self.rules]
-        outcome = Outcome([], [], [], notes or {})
+        outcome = Outcome([], [], [], notes or {}, [])
         if not wanted:
             return outcome
         if self.fixes:
@@ -80,6 +82,7 @@ class Policy(NamedTuple):
                 outcome.groups.append((finding.group.key, sizes[finding.rule, finding.group.key], diagnostic))
             else:
                 outcome.diagnostics.append(diagnostic)
+                outcome.records.append(finding.place.record or 0)
         return outcome
 
 

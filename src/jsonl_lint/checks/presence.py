@@ -1,8 +1,12 @@
 """Prompts and references that are absent or empty."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from operator import not_
+from typing import NamedTuple
 
+from jsonl_lint.checks.distribution import are_few
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.suite import Scoring, Suite
@@ -34,6 +38,35 @@ def missing_reference(examples: Examples[Scoring]) -> Iterator[Finding]:
             yield Finding(place, f"no reference, which {needed_by} needs", hint)
         for place in empty(examples, "reference"):
             yield Finding(place, f"the reference is empty, but {needed_by} needs one", "Write the right answer.")
+
+
+class Blanks(NamedTuple):
+    """One input of a template, in one batch."""
+
+    name: str
+    total: int
+    places: list[Place]
+
+
+def blank_inputs(examples: Examples[Scoring]) -> list[Blanks] | None:
+    parts = examples.with_role("question", "context") if examples.templates else []
+    return [
+        Blanks(part.name, len(texts), [place for place, _ in texts.blank])
+        for part in parts
+        if (texts := part.column.only(str))
+    ] or None
+
+
+@CHECKS.across(blank_inputs)
+def empty_input(batches: Iterable[list[Blanks]], scoring: Scoring) -> Iterator[Finding]:
+    totals, blank = Counter[str](), Counter[str]()
+    for name, total, places in chain.from_iterable(batches):
+        totals[name] += total
+        blank[name] += len(places)
+    if odd := {name for name in blank if are_few(blank[name], totals[name])}:
+        for name, _, places in chain.from_iterable(batches):
+            message = f"the input is empty, and {totals[name] - blank[name]:,} other records have one"
+            yield from (Finding(place, message, "Write it, or delete the record.") for place in places if name in odd)
 
 
 def empty_file(file: str) -> Finding:

@@ -1,21 +1,25 @@
-"""Records that ask the same thing, or nearly."""
+"""Records that ask the same thing."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, count
 from typing import NamedTuple
 
+from jsonl_lint.checks.options import Question, choices
+from jsonl_lint.checks.residue import unfilled_prompts
 from jsonl_lint.core.digests import digest, digests, in_order, repeated
 from jsonl_lint.core.examples import PROMPT_ROLES, Examples
 from jsonl_lint.core.facts.quality import QUALITY
 from jsonl_lint.core.findings import Finding, Fix, Place
+from jsonl_lint.core.records import SEPARATOR
 from jsonl_lint.core.suite import Scoring, Suite
 from jsonl_lint.files.json.output import canonical
 
 CHECKS = Suite("examples")
 
 _DIGEST = (1 << 64) - 1
-_NO_ANSWER = digest(b"")
+_SHORT = (1 << 32) - 1
+_NOTHING = digest(b"")
 
 
 class Asked(NamedTuple):
@@ -25,22 +29,42 @@ class Asked(NamedTuple):
     in_order: "array[int]"
     answers: "array[int]"
     remainders: "array[int]"
+    orders: "array[int] | None"
+    """Of the options as they are listed, if there are any. `questions` ignores their order."""
 
 
 def questions_and_answers(examples: Examples[Scoring]) -> Asked:
-    numbers, columns = (
-        examples.numbers,
-        [_questions(examples), examples.fingerprints("reference"), _remainders(examples)],
-    )
-    if not all(columns[0]) or any(column.blank for column in examples.texts(*PROMPT_ROLES)):
-        asks = [bool(question.decode(errors="ignore").strip()) for question in columns[0]]
+    numbers, written = examples.numbers, examples.fingerprints(*PROMPT_ROLES, "media")
+    columns = [written, examples.fingerprints("reference"), _remainders(examples)]
+    if questions := choices(examples):
+        columns = _in_any_order(examples, questions, *columns)
+    # An empty or unfilled prompt has its own finding, and deleting its twins would not mend it.
+    left_out = unfilled_prompts(examples)
+    if left_out or not all(written) or any(column.blank for column in examples.texts(*PROMPT_ROLES)):
+        asks = [
+            number not in left_out and bool(question.decode(errors="ignore").strip())
+            for number, question in zip(numbers, written, strict=True)
+        ]
         numbers, columns = list(compress(numbers, asks)), [list(compress(column, asks)) for column in columns]
-    asked, answers, remainders = map(digests, columns)
-    return Asked(examples.file, numbers, asked, in_order(asked), answers, remainders)
+    asked, answers, remainders, *orders = map(digests, columns)
+    return Asked(examples.file, numbers, asked, in_order(asked), answers, remainders, next(iter(orders), None))
 
 
-def _questions(examples: Examples[Scoring]) -> list[bytes]:
-    return examples.fingerprints(*PROMPT_ROLES, "media")
+def _in_any_order(examples: Examples[Scoring], questions: list[Question], *columns: list[bytes]) -> list[list[bytes]]:
+    """Prompts and answers that stay the same when the options are shuffled, the remainders, and the orders."""
+    rows = dict(zip(examples.numbers, count()))
+    stems = examples.fingerprints(*{*PROMPT_ROLES, "media"} - {"option"})
+    prompts, answers, remainders = map(list, columns)
+    orders = [b""] * len(examples)
+    for number, _, texts, answer, _, lines in questions:
+        row = rows[number]
+        # Only a record that is the same to the letter may be dropped.
+        remainders[row] += prompts[row] + answers[row]
+        prompts[row] = stems[row].replace(lines.encode(), b"") + SEPARATOR + "\0".join(sorted(texts)).encode()
+        orders[row] = "\0".join(texts).encode()
+        if answer.positions:
+            answers[row] = "\0".join(sorted([texts[position] for position in answer.positions])).encode()
+    return [prompts, answers, remainders, orders]
 
 
 def _remainders(examples: Examples[Scoring]) -> list[bytes]:
@@ -75,68 +99,21 @@ def _repeats_in(file: str, batches: Iterable[Asked], unfilled: set[int], scoring
     for batch in own():
         for row in compress(count(), map(first.__contains__, batch.questions)):
             number, question, answer = batch.numbers[row], batch.questions[row], batch.answers[row]
-            packed = number << 128 | answer << 64 | batch.remainders[row]
+            order = (batch.orders[row] if batch.orders else _NOTHING) & _SHORT
+            packed = number << 128 | answer << 64 | order << 32 | batch.remainders[row] & _SHORT
             if first[question] < 0:
                 first[question] = packed
                 continue
             earliest, its_answer = first[question] >> 128, first[question] >> 64 & _DIGEST
             twin = first[question] if answer == its_answer else rivals.setdefault(question << 64 | answer, packed)
             if twin != packed:
-                message = f"the same prompt{'' if answer == _NO_ANSWER else ' and reference'} as on"
+                message = f"the same prompt{'' if answer == _NOTHING else ' and reference'} as on"
+                if twin >> 32 & _SHORT != order:
+                    message = "the same question, with its options in another order, as on"
                 hint = "Delete one: a repeated prompt counts twice in the score."
                 fix = Fix("unsafe", "drop-record") if twin & _DIGEST == packed & _DIGEST else None
                 yield Finding(Place(file, number), message, hint, fix, Place(file, twin >> 128))
-            elif not (scoring.reference_needed_by and _NO_ANSWER in (answer, its_answer)):
+            elif not (scoring.reference_needed_by and _NOTHING in (answer, its_answer)):
                 message, hint = "this prompt has another reference on", "Keep the record whose answer is right."
                 related = Place(file, earliest)
                 yield Finding(Place(file, number), message, hint, related=related, rule="conflicting-references")
-
-
-def prompt_texts(examples: Examples[Scoring]) -> list[tuple[Place, int, str]]:
-    length = QUALITY.near_duplicate.compared_characters
-    numbers, questions = examples.numbers, _questions(examples)
-    texts = (" ".join(question.replace(b"\xff", b" ").decode().casefold().split()) for question in questions)
-    return [
-        # The end of a long prompt is compared too: many start with the same instructions.
-        (
-            Place(examples.file, number),
-            digest(question),
-            text if len(text) <= length else text[: length // 2] + text[-length // 2 :],
-        )
-        for number, question, text in zip(numbers, questions, texts, strict=True)
-        if text
-    ]
-
-
-@CHECKS.across(prompt_texts)
-def near_duplicate(batches: Iterable[list[tuple[Place, int, str]]], scoring: Scoring) -> Iterator[Finding]:
-    from bisect import bisect_left, bisect_right
-
-    from rapidfuzz import fuzz, process
-
-    limits = QUALITY.near_duplicate
-    share = limits.min_similarity / (200 - limits.min_similarity)
-    seen: set[int] = set()
-    # Kept in order of length: only texts of nearly the same length can be similar enough.
-    texts: list[str] = []
-    places: list[Place] = []
-    for place, identity, text in (prompt for batch in batches for prompt in batch):
-        if identity in seen:
-            continue
-        if len(seen) == limits.max_records:
-            message = f"only the first {len(seen):,} different prompts were compared"
-            yield Finding(place, message, "Check the rest in parts.")
-            return
-        seen.add(identity)
-        low, high = (
-            bisect_left(texts, len(text) * share, key=len),
-            bisect_right(texts, len(text) / share, key=len),
-        )
-        if match := process.extractOne(text, texts[low:high], scorer=fuzz.ratio, score_cutoff=limits.min_similarity):
-            hint = "Delete one, if they ask the same thing."
-            yield Finding(
-                place, f"the prompt is {int(match[1])}% like the one on", hint, related=places[low + match[2]]
-            )
-        position = bisect_right(texts, len(text), key=len)
-        texts.insert(position, text)
-        places.insert(position, place)

@@ -1,19 +1,26 @@
 """Checking: the library's main entry point."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Unpack
+from functools import cache
+from typing import TYPE_CHECKING, Unpack
 
 from jsonl_lint.checks.engine import Progress
 from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.commands.configuration import load_configuration
 from jsonl_lint.commands.discovery import find_targets
-from jsonl_lint.commands.targets import Target
+from jsonl_lint.commands.targets import Drafts, RecordsFile, Target
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.report import IncompleteRun, Report
 from jsonl_lint.core.settings import Names, ReadingOptions, Settings, SourceOptions
 from jsonl_lint.core.wording import counted
 from jsonl_lint.files.storage import Readable, plain_errors
+
+if TYPE_CHECKING:
+    from jsonl_lint.commands.overlap import Overlaps
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 
 
 def check(
@@ -25,7 +32,9 @@ def check(
     select: Names = None,
     enable: Names = None,
     ignore: Names = None,
+    against: Paths = None,
     strict: bool | None = None,
+    list_all: bool = False,
     isolated: bool = False,
     force_exclude: bool = False,
     progress: Progress | None = None,
@@ -35,6 +44,7 @@ def check(
 
     When only some cannot be checked, the error is an IncompleteRun, with the report on the rest.
     The nearest settings file applies, unless `isolated`. With `force_exclude`, it can exclude a named path too.
+    A warning on most of a file's records is reported once, with a count, unless `list_all`.
     """
     given: dict[str, object] = {
         "task": task,
@@ -43,14 +53,41 @@ def check(
         "select": select,
         "enable": enable,
         "ignore": ignore,
+        "against": path_names(against),
+        "all": list_all,
     }
     # An unknown keyword is a TypeError here, as in any other function.
     SourceOptions.of(**reading)
     report, work = plan_checks(paths, {**given, **reading, "strict": strict}, isolated, force_exclude)
+    add_overlap = overlap_finder(progress)
     for target, settings in work:
         with going_on(report), plain_errors("keep a temporary file"):
             report.absorb(target.inspect(settings, Policy(settings.rules), progress, {}).report)
+            add_overlap(report, target, settings, {})
     return completed(report)
+
+
+def path_names(paths: Paths) -> list[str] | None:
+    if paths is None:
+        return None
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def overlap_finder(progress: Progress | None) -> Callable[[Report, Target, Settings, Drafts], None]:
+    """It imports the readers of other sources only if a dataset is to be compared with one."""
+
+    @cache
+    def overlaps() -> "Overlaps":
+        from jsonl_lint.commands.overlap import Overlaps
+
+        return Overlaps(progress)
+
+    def add(report: Report, target: Target, settings: Settings, drafts: Drafts) -> None:
+        if settings.against and "overlap" in settings.rules:
+            dataset = drafts.get(target.name, target.stored) if isinstance(target, RecordsFile) else target.name
+            overlaps().add_to(report, dataset, settings)
+
+    return add
 
 
 @contextmanager

@@ -1,13 +1,30 @@
 """How a function becomes a check. Its name is its rule: `empty_prompt` reports `empty-prompt`."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import wraps
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+from weakref import WeakKeyDictionary
 
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.rulebook import RULES
 
+B = TypeVar("B")
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Iterator[Finding]])
+
+
+def per_batch(work: Callable[[B], T]) -> Callable[[B], T]:
+    """Lets several checks share one result. It is freed with its batch, so it must not refer to that."""
+    results: WeakKeyDictionary[B, T] = WeakKeyDictionary()
+
+    @wraps(work)
+    def shared(batch: B) -> T:
+        if batch not in results:
+            results[batch] = work(batch)
+        return results[batch]
+
+    return shared
 
 
 class Scoring(Protocol):

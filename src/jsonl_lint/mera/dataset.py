@@ -1,10 +1,13 @@
 """What checks may know about a MERA dataset besides the records in front of them. All I/O for them is here."""
 
 import os
+import posixpath
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jsonl_lint.core.digests import digest
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.mera import Readme
 from jsonl_lint.core.findings import Place
@@ -14,6 +17,9 @@ from jsonl_lint.files.json.output import indented
 from jsonl_lint.mera.folder import Prompts
 from jsonl_lint.mera.scaffold import is_unfilled
 from jsonl_lint.mera.terms import Terms
+
+_BLOCK = 1 << 16
+_SAMPLED_BLOCKS = 16
 
 
 class Split(NamedTuple):
@@ -33,6 +39,8 @@ class Dataset(NamedTuple):
     has_labels: bool = False
     reference_needed_by: str | None = None
     min_questions: int = 0
+    min_total: int = 0
+    """Over all the domains."""
     no_prompts: JobError | None = None
     """To raise if a question refers to a list of templates."""
 
@@ -50,6 +58,22 @@ class Dataset(NamedTuple):
                 return path
         return problem
 
+    def media_identity(self, file: str, written: str) -> str:
+        """The same for every copy of a file, whatever its name."""
+        path = self.media_file(file, written)
+        return (None if isinstance(path, str) else _content_digest(path)) or posixpath.normpath(written)
+
+
+def _content_digest(path: Path) -> str | None:
+    """A large file is sampled, since a set's videos may take many gigabytes."""
+    with suppress(OSError), path.open("rb") as file:
+        size, blocks = path.stat().st_size, []
+        for start in range(0, size, max(size // _SAMPLED_BLOCKS, _BLOCK)):
+            file.seek(start)
+            blocks.append(file.read(_BLOCK))
+        return f"{size}-{digest(b''.join(blocks))}" if size else None
+    return None
+
 
 class Documentation(NamedTuple):
     """The context of one hand-written file."""
@@ -63,6 +87,8 @@ class Documentation(NamedTuple):
     """Of the test and of the shots, when the questions are there."""
     domains: list[str]
     min_prompts: int
+    is_multimodal: bool = False
+    """Such a folder has a build script and a term dictionary of its own."""
     has_labels: bool = False
     reference_needed_by: str | None = None
 

@@ -1,6 +1,6 @@
 """Checks a MERA folder: its questions, then its documentation."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +8,15 @@ from jsonl_lint.checks import presence, shape
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Checker, Policy
 from jsonl_lint.checks.quality import QUALITY_SUITES, TEXT_SUITES
+from jsonl_lint.core.examples import Part
 from jsonl_lint.core.facts.mera import MERA, MERA_SHAPES
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.reader import Reader
-from jsonl_lint.core.records import DOCUMENT, Record, as_object
+from jsonl_lint.core.records import DOCUMENT, as_object
 from jsonl_lint.core.report import Checked
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.shapes import Shape
 from jsonl_lint.core.suite import chosen, task_scoring
-from jsonl_lint.core.templates import is_option
 from jsonl_lint.core.wording import listing
 from jsonl_lint.files.git import tracked_by_git
 from jsonl_lint.files.head import Opened
@@ -34,6 +34,7 @@ from jsonl_lint.mera.folder import (
     listed_prompts,
     question_file,
 )
+from jsonl_lint.mera.questions import is_media
 from jsonl_lint.mera.rules import (
     descriptions,
     documents,
@@ -44,9 +45,12 @@ from jsonl_lint.mera.rules import (
     numbering,
     prompts,
     readmes,
+    shots,
+    typography,
     usage,
 )
 from jsonl_lint.mera.terms import read_terms, templates_folder
+from jsonl_lint.mera.view import QuestionView
 
 QUESTION_SUITES = (
     shape.CHECKS,
@@ -71,6 +75,14 @@ def question_splits(folder: Folder, lone: Path | None = None) -> dict[str, Split
     }
 
 
+class _ContentReader(QuestionReader):
+    """Lets the rules compare media by content, and not by path."""
+
+    def input_parts(self, view: QuestionView) -> Iterator[Part]:
+        for part in super().input_parts(view):
+            yield part._replace(column=view.media_contents[part.name]) if part.role == "media" else part
+
+
 class FolderInspection:
     def __init__(
         self, folder: Folder, settings: Settings, policy: Policy, progress: Progress | None, lone: Path | None = None
@@ -79,7 +91,7 @@ class FolderInspection:
         self.settings = settings
         # Bare records are a dialect here.
         self.inspection = Inspection(
-            policy._replace(rules=policy.rules - {"not-json-lines"}), settings.strict, progress
+            policy._replace(rules=policy.rules - {"not-json-lines"}), settings.strict, progress, settings.lists_all
         )
         self.lone = lone
         self.splits = question_splits(folder, lone)
@@ -109,11 +121,15 @@ class FolderInspection:
             return
         inspection, rules = self.inspection, self.inspection.policy.rules
         first = Opened(question_file(self.folder.open(Path(next(iter(self.splits))))))
-        self.holds_templates = any(type(question.get("instruction")) is str for question in first.sample)
-        dataset = self._dataset(first.sample)
+        written = sum(type(question.get("instruction")) is str for question in first.sample)
+        self.holds_templates = 2 * written > len(first.sample)
+        dataset = self._dataset()
         # An unfilled template is no prompt yet, so it cannot be an empty one.
-        checks = chosen((*QUESTION_SUITES, presence.CHECKS, *QUALITY_SUITES), rules - {"empty-prompt"})
-        questions = Checker(checks, QuestionReader(MERA_SHAPES["question"], dataset), dataset)
+        checks = chosen(
+            (*QUESTION_SUITES, presence.CHECKS, *QUALITY_SUITES, shots.CHECKS, typography.CHECKS),
+            rules - {"empty-prompt"},
+        )
+        questions = Checker(checks, _ContentReader(MERA_SHAPES["question"], dataset), dataset)
         checks = chosen((shape.CHECKS, envelope.CHECKS), rules)
         around = Checker(checks, Reader(MERA_SHAPES["question-file"], dataset), dataset)
         for name, split in self.splits.items():
@@ -134,21 +150,30 @@ class FolderInspection:
         inspection.report.files += (Checked(name, size, private=private) for name, size in self.sizes.items())
         inspection.add(inspection.conclusions(questions))
 
-    def _dataset(self, sample: Sequence[Record]) -> Dataset:
+    def _dataset(self) -> Dataset:
         scoring = task_scoring(self.settings.task)
-        choosing = sum(
-            any(map(is_option, as_object(item.get("inputs")))) and len(str(item.get("outputs"))) == 1 for item in sample
-        )
+        is_text_set = (self.holds_templates or self._is_written_by_hand) and not self._is_multimodal
         return Dataset(
             listed_prompts(self.documents[0]) if self.documents else None,
             self.folder.path,
             self.splits,
             self.metadata,
             Place(self.documents[0].source.name, DOCUMENT) if self.documents else None,
-            has_labels=scoring.has_labels or 2 * choosing > len(sample),
+            has_labels=scoring.has_labels,
             reference_needed_by=scoring.reference_needed_by,
             min_questions=least(self.settings.min_questions, MERA.min_questions),
+            min_total=MERA.min_questions_text if is_text_set and self.settings.min_questions is None else 0,
         )
+
+    @property
+    def _is_written_by_hand(self) -> bool:
+        """Only the Text dialect has metadata with no raw files."""
+        return bool(self.documents) and not self.has_raw
+
+    @property
+    def _is_multimodal(self) -> bool:
+        modalities = self.metadata.get("modalities")
+        return type(modalities) is list and any(is_media(str(name)) for name in modalities)
 
     def _totals(self) -> tuple[int, int] | None:
         """Of the test and of the shots, when all of them could be counted."""
@@ -173,6 +198,7 @@ class FolderInspection:
             self._totals() or ((0, 0) if self.splits else None),
             self._domains(),
             least(self.settings.min_prompts, MERA.min_prompts_text if is_text_dialect else MERA.min_prompts),
+            self._is_multimodal,
         )
         expected = MERA_SHAPES["metadata"]
         if not self.has_raw:
@@ -205,19 +231,23 @@ class FolderInspection:
     def _question_file_faults(self) -> Iterator[Finding]:
         for name, split in self.splits.items():
             is_empty = not self.sizes[name] and name not in self.inspection.incomplete
-            test, shots = (str(Path(name).with_name(other)) for other in (TEST, SHOTS))
+            test, shot_file = (str(Path(name).with_name(other)) for other in (TEST, SHOTS))
             if split.is_test and is_empty:
                 yield Finding(Place(name), "the test has no questions", 'Put them in "data".', rule="empty-file")
             if not split.is_test and test not in self.splits:
                 yield Finding(
                     Place(test), f"there are shots, but {TEST} is missing", "Add the test.", rule="missing-file"
                 )
-            elif is_empty if not split.is_test else shots not in self.splits and not self.lone:
+            elif is_empty if not split.is_test else shot_file not in self.splits and not self.lone:
                 hint = "Add a few solved questions that are not in the test; convert --shots N sets some aside."
-                yield Finding(Place(shots), "there are no shots", hint, rule="missing-shots")
+                yield Finding(Place(shot_file), "there are no shots", hint, rule="missing-shots")
         if self.splits and not (self.documents or self.has_raw):
             hint = f"Add {listing(RAW_FILES)}."
             yield Finding(Place(next(iter(self.splits))), "the questions have no metadata", hint, rule="missing-docs")
+        absent = [readme.built for readme in MERA.readmes.values() if not (self.folder.path / readme.built).is_file()]
+        if absent and self._is_written_by_hand and not self.lone:
+            message, hint = f"the folder has no {listing(absent, 'or')}", "Write both READMEs: a Text set needs them."
+            yield Finding(Place(self.documents[0].source.name), message, hint, rule="missing-docs")
         if "tracked-questions" in self.inspection.policy.rules:
             for path in tracked_by_git(self.folder.path, map(Path, self.splits)):
                 hint = "Take it out with git rm --cached, and add it to .gitignore: questions go only to the Hub."

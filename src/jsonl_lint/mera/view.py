@@ -31,7 +31,7 @@ class QuestionView(View[Dataset]):
         if self.instructions.numbers() != inputs.numbers():
             templates = list(map(dict(zip(self.instructions.numbers(), templates, strict=True)).get, inputs.numbers()))
         if str in inputs.types:
-            inputs = inputs.derive(list(map(named_inputs, inputs.values)))
+            inputs = inputs.derive(list(map(named_inputs, inputs.values, templates)))
         usable = [template for template in templates if template and not template.problem]
         if len(usable) < len(templates):
             inputs = inputs.keep(template and not template.problem for template in templates)
@@ -57,3 +57,13 @@ class QuestionView(View[Dataset]):
             paths = self.inputs.only(dict).field(name).only(str).where(bool)
             columns.append(paths.keep(number not in as_text for number in paths.numbers()))
         return columns
+
+    @cached_property
+    def media_contents(self) -> dict[str, Column[str]]:
+        """For each media input, what tells its files apart."""
+        return {
+            str(paths.place(0).path[-1]): paths.derive(
+                [self.context.media_identity(self.batch.file, path) for path in paths.values]
+            )
+            for paths in filter(None, self.media)
+        }

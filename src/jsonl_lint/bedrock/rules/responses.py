@@ -1,17 +1,12 @@
 """The user's own model responses, in judge, human and RAG jobs."""
 
 import re
-from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from jsonl_lint.bedrock.jobs import Job
-from jsonl_lint.core.digests import digests
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.bedrock import BEDROCK
-from jsonl_lint.core.facts.quality import QUALITY
-from jsonl_lint.core.findings import Finding, Place
+from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.records import Column
 from jsonl_lint.core.shapes import NUMBERS
 from jsonl_lint.core.suite import Suite
@@ -89,61 +84,3 @@ def unusable_identifier(examples: Examples[Job]) -> Iterator[Finding]:
                     hint,
                     group=uses.group(name),
                 )
-
-
-class _Responses(NamedTuple):
-    """One model's responses in one batch."""
-
-    model: str
-    digests: "array[int]"
-    commonest: int
-    first_commonest: Place
-
-
-def responses_by_model(examples: Examples[Job]) -> list[_Responses] | None:
-    notes = []
-    for _, model, column, _ in examples.with_role("response"):
-        if texts := column.only(str).where(str.strip):
-            values = digests(texts.encoded)
-            ((commonest, _),) = Counter(values).most_common(1)
-            name = model if examples.context.usual.responses > 1 else ""
-            notes.append(_Responses(name, values, commonest, texts.place(values.index(commonest))))
-    return notes or None
-
-
-@CHECKS.across(responses_by_model)
-def identical_responses(batches: Iterable[list[_Responses]], job: Job) -> Iterator[Finding]:
-    limits = QUALITY.identical_responses
-    for model in job.usual.identifiers if job.usual.responses > 1 else [""]:
-
-        def notes(model: str = model) -> Iterator[_Responses]:
-            return (note for batch in batches for note in batch if note.model == model)
-
-        total = sum(len(note.digests) for note in notes())
-        if total < limits.min_records:
-            continue
-        # A text that nearly all responses share is the commonest one in most batches.
-        candidate = Counter(note.commonest for note in notes()).most_common(1)[0][0]
-        same = sum(note.digests.count(candidate) for note in notes())
-        if same >= total * limits.min_share:
-            place = next(note.first_commonest for note in notes() if note.commonest == candidate)
-            message = f"{same:,} of {total:,} responses{model and ' of ' + quote(model)} are this same text"
-            yield Finding(place, message, "If it is an error message, run the model again.")
-
-
-@CHECKS.each_batch
-def echoed_response(examples: Examples[Job]) -> Iterator[Finding]:
-    if not (responses := examples.texts("response")):
-        return
-    long = QUALITY.echoed_response.min_prefix_length
-    references, prompts = examples.texts_by_record("reference"), defaultdict[int, list[str]](list)
-    for number, prompt in zip(examples.prompts.numbers(), examples.prompts.trimmed, strict=True):
-        prompts[number] += filter(None, [prompt])
-    for column in responses:
-        for row, (number, text) in enumerate(zip(column.numbers(), map(str.strip, column.values), strict=True)):
-            for prompt in prompts[number]:
-                is_echo = text.startswith(prompt) if len(prompt) >= long else text == prompt
-                if is_echo and text not in references[number]:
-                    hint = "Save only what the model wrote, without the prompt."
-                    yield Finding(column.place(row), "the response repeats its prompt", hint)
-                    break

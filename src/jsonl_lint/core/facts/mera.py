@@ -27,12 +27,14 @@ class Mera(Facts):
     name_pattern: str
     max_description: int
     min_questions: int
+    min_questions_text: int
     min_prompts: int
     min_prompts_text: int
     media_input: str
     code_metric: str
     unfilled: str
     prompt_use_tolerance: float
+    russian_share: float
     few_absent_share: float
     max_tracked_fields: int
     files: FileNames

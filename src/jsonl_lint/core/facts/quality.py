@@ -37,6 +37,8 @@ class NearDuplicate(Facts):
     min_similarity: int
     max_records: int
     compared_characters: int
+    sketch_size: int
+    candidates: int
 
 
 class AnswerInPrompt(Facts):
@@ -47,7 +49,85 @@ class InvisibleCharacter(Facts):
     latex_commands: list[str]
 
 
+class Folding(Facts):
+    min_records: int
+    share: float
+
+
+class Distribution(Facts):
+    few: float
+    min_records: int
+    significance: float
+
+
+class Options(Facts):
+    lettered_share: float
+    numbered_share: float
+    numbered_records: int
+    longest_tail: int
+
+
+class OptionOrder(Facts):
+    refers_up: str
+    may_follow: str
+
+
+class AnswerKeys(Facts):
+    position_advantage: float
+    position_neglect: float
+    length_advantage: float
+
+
+class UnfilledPlaceholder(Facts):
+    bracketed: str
+    openings: list[str]
+    subject: str
+    drafting: str
+
+
+class MarkupResidue(Facts):
+    entities: str
+    tokens: str
+    lists: str
+
+
+class FloatNoise(Facts):
+    subject: str
+
+
+class FailedResponse(Facts):
+    opening: str
+    subject: str
+
+
+class CopiedReference(Facts):
+    min_records: int
+    min_share: float
+    min_words: int
+
+
+class MissingPassages(Facts):
+    metrics: list[str]
+    share: float
+
+
+class Overlap(Facts):
+    cues: str
+
+
 class Quality(Facts):
+    overlap: Overlap
+    folding: Folding
+    distribution: Distribution
+    options: Options
+    option_order: OptionOrder
+    answer_keys: AnswerKeys
+    unfilled_placeholder: UnfilledPlaceholder
+    markup_residue: MarkupResidue
+    float_noise: FloatNoise
+    failed_response: FailedResponse
+    copied_reference: CopiedReference
+    missing_passages: MissingPassages
     placeholder_text: PlaceholderText
     mixed_alphabet: MixedAlphabet
     labels: Labels

@@ -42,13 +42,13 @@ def _judge(place: Place, field: Described, context: Documentation) -> Iterator[F
         )
     elif field.children is not None:
         yield from _undescribed(place, field.description, field.children)
-        if not known:
+        if not known and not context.is_multimodal:
             message = f"MERA's build script fails on the group {name}, which its dictionary lacks"
             hint = f"Describe the object as a whole: {_LEAF}."
             yield Finding(place._replace(on_key=True), message, hint, rule="upstream-incompatible")
     elif lacking := [language for language in LANGUAGES if not field.text(language)]:
         yield Finding(place, f"{name} has no description in {listing(map(quote, lacking))}", f"Write {_LEAF}.")
-    elif not known and DEFAULT in map(field.text, LANGUAGES):
+    elif not known and not context.is_multimodal and DEFAULT in map(field.text, LANGUAGES):
         yield Finding(
             place, f"the term dictionary has no default for {name}", "Write its description.", rule="unknown-default"
         )
@@ -56,6 +56,8 @@ def _judge(place: Place, field: Described, context: Documentation) -> Iterator[F
 
 @CHECKS.each_batch
 def unknown_default(view: View[Documentation]) -> Iterator[Finding]:
+    if view.context.is_multimodal:
+        return
     terms = view.context.terms
     for place, texts in view.top.under("metrics").only(dict).members().only(dict):
         if DEFAULT in map(texts.get, LANGUAGES) and not terms.metric(name := str(place.path[-1])):

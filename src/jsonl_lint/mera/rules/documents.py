@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Edit, Finding, Fix, Place, Span
+from jsonl_lint.core.records import Column
 from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import command, quote
@@ -67,6 +69,14 @@ def _unfilled(place: Place, value: Any) -> Iterator[Finding]:
     elif type(value) in (dict, list):
         for step, item in value.items() if type(value) is dict else enumerate(value):
             yield from _unfilled(place.at(step), item)
+
+
+def untranslated(texts: Column[str], subject: str) -> Iterator[Finding]:
+    """For texts that should be in English. They may well quote Russian examples."""
+    for place, text in texts:
+        russian, latin = (len(re.findall(letter, text)) for letter in ("[А-яЁё]", "[A-Za-z]"))
+        if russian > (russian + latin) * MERA.russian_share:
+            yield Finding(place, f"{subject} is in Russian", "Translate it into English.")
 
 
 def stale_docs(place: Place, built: Mapping[str, Any], current: Mapping[str, Any], folder: str) -> Iterator[Finding]:

@@ -1,24 +1,27 @@
 """Test questions that are shown elsewhere, and media that cannot be found."""
 
-import posixpath
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
-from jsonl_lint.core.digests import digest
+from jsonl_lint.checks.lists import SECOND_ITEM, options_sorted
+from jsonl_lint.core.digests import digests
 from jsonl_lint.core.findings import Finding, Place
-from jsonl_lint.core.records import as_object
+from jsonl_lint.core.records import SEPARATOR, Batch, Column, as_object
 from jsonl_lint.core.suite import Suite
+from jsonl_lint.core.templates import is_option
 from jsonl_lint.core.wording import quote
+from jsonl_lint.files.json.output import canonical
 from jsonl_lint.mera.dataset import Dataset, example_inputs
-from jsonl_lint.mera.questions import identities, is_media
+from jsonl_lint.mera.questions import is_media, named_inputs
 from jsonl_lint.mera.view import QuestionView
 
 CHECKS = Suite("records")
 
 
 class Shown(NamedTuple):
-    """Digests of the questions' inputs, or of the paths under one media input."""
+    """Digests of the questions' inputs, or of the files under one media input."""
 
     file: str
     path: tuple[str, ...]
@@ -26,18 +29,41 @@ class Shown(NamedTuple):
     digests: "array[int]"
 
 
-def _media_digest(path: str) -> int:
-    return digest(b"\xff" + posixpath.normpath(path).encode())
+def _media_digests(contents: Iterable[str]) -> "array[int]":
+    return digests(SEPARATOR + content.encode() for content in contents)
+
+
+def _asked(inputs: Column[Any]) -> "array[int]":
+    """Equal for questions that ask the same, apart from empty inputs, white space, and the order of the options."""
+    if str in inputs.types:
+        inputs = inputs.derive(list(map(named_inputs, inputs.values)))
+    names = sorted(set().union(*inputs.values))
+    texts = {
+        name: _texts(inputs.derive(list(map(dict.get, inputs.values, repeat(name), repeat(""))))) for name in names
+    }
+    columns = [[text and name + "\0" + text for text in texts[name]] for name in names if not is_option(name)]
+    if options := [texts[name] for name in names if is_option(name)]:
+        columns.append(["\0".join(sorted(filter(None, row))) for row in zip(*options, strict=True)])
+    rows = zip(*columns, strict=True) if columns else repeat((), len(inputs))
+    return digests(map(str.encode, map("\1".join, map(filter, repeat(None), rows))))
+
+
+def _texts(values: Column[Any]) -> list[str]:
+    if values.types != {str}:
+        values = values.derive([value if type(value) is str else canonical(value).decode() for value in values.values])
+    unordered = {text: options_sorted(text) for text in values.matching(SECOND_ITEM).values}
+    return list(map(unordered.get, values.values, values.trimmed)) if unordered else values.trimmed
 
 
 def shown(view: QuestionView) -> list[Shown]:
-    notes = [Shown(view.batch.file, ("inputs",), view.inputs.numbers(), identities(view.inputs.values))]
-    for paths in filter(None, view.media):
-        name = str(paths.place(0).path[-1])
-        notes.append(
-            Shown(view.batch.file, ("inputs", name), paths.numbers(), array("Q", map(_media_digest, paths.values)))
-        )
-    return notes
+    file = view.batch.file
+    return [
+        Shown(file, ("inputs",), view.inputs.numbers(), _asked(view.inputs)),
+        *(
+            Shown(file, ("inputs", name), contents.numbers(), _media_digests(contents.values))
+            for name, contents in view.media_contents.items()
+        ),
+    ]
 
 
 @CHECKS.across(shown, rules=("shot-in-test", "example-in-test"))
@@ -72,16 +98,16 @@ def leaked_questions(batches: Iterable[list[Shown]], dataset: Dataset) -> Iterat
 
 def _example(dataset: Dataset) -> list[Shown]:
     inputs, place = example_inputs(dataset.metadata), dataset.metadata_place
-    if not inputs or not place or place.record is None:
+    if not inputs or type(inputs) not in (dict, str) or not place or place.record is None:
         return []
     path = ("data_example", "inputs")
     media: dict[str, Any] = {
         name: value for name, value in as_object(inputs).items() if is_media(name) and type(value) is str
     }
     return [
-        Shown(place.file, path, [place.record], identities([inputs])),
+        Shown(place.file, path, [place.record], _asked(Batch(place.file, [0], [inputs]).column())),
         *(
-            Shown(place.file, (*path, name), [place.record], array("Q", [_media_digest(text)]))
+            Shown(place.file, (*path, name), [place.record], _media_digests([dataset.media_identity(place.file, text)]))
             for name, text in media.items()
         ),
     ]

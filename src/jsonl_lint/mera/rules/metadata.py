@@ -13,6 +13,7 @@ from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.mera.dataset import Documentation
 from jsonl_lint.mera.questions import named_inputs
+from jsonl_lint.mera.rules.documents import untranslated
 from jsonl_lint.mera.rules.prompts import invalid, no_input
 from jsonl_lint.mera.rules.usage import UNUSED_HINT
 from jsonl_lint.mera.scaffold import is_unfilled
@@ -20,6 +21,7 @@ from jsonl_lint.mera.scaffold import is_unfilled
 CHECKS = Suite("records")
 
 Metadata = View[Documentation]
+_LINK = r"\[[^\[\]]+\]\(https?://\S+\)"
 
 
 def _filled(view: Metadata, key: str) -> Column[str]:
@@ -75,6 +77,15 @@ def license_mismatch(view: Metadata) -> Iterator[Finding]:
                 f"the set is public, but its licence is {private}",
                 "Name the source's licence, or change the access.",
             )
+        elif link := re.search(r"https?://\S+", re.sub(_LINK, lambda found: " " * len(found[0]), text)):
+            yield Finding(place.characters(*link.span()), "the link is not in Markdown", "Write it as [name](url).")
+
+
+@CHECKS.rules("unfilled-field")
+def russian_description(view: Metadata) -> Iterator[Finding]:
+    description = view.top.under("description")
+    for texts in (description.only(str), description.only(dict).field("en").only(str)):
+        yield from untranslated(texts, "the description")
 
 
 @CHECKS.each_batch
@@ -147,5 +158,7 @@ def prompts_against_the_example(view: Metadata) -> Iterator[Finding]:
 
 @CHECKS.each_batch
 def upstream_incompatible(view: Metadata) -> Iterator[Finding]:
+    if view.context.is_multimodal:
+        return
     for place, _ in _example(view, "instruction").only(int):
         yield Finding(place, "MERA's build script fails on a number here", "Write the template itself.")

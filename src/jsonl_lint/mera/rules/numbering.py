@@ -115,7 +115,14 @@ def few_questions(batches: Iterable[tuple[str, int]], dataset: Dataset) -> Itera
     totals: Counter[str] = Counter()
     for file, size in batches:
         totals[file] += size
-    for file, total in totals.items():
-        if dataset.splits[file].is_test and 0 < total < dataset.min_questions:
+    tests = {file: total for file, total in totals.items() if dataset.splits[file].is_test and total}
+    hint = "Add questions, or set min-questions."
+    if 0 < (in_all := sum(tests.values())) < dataset.min_total:
+        message = f"the test has {counted(in_all, 'question')}, and a Text set needs {dataset.min_total:,} in all"
+        yield Finding(Place(next(iter(tests))), message, hint)
+        if len(tests) == 1:
+            return
+    for file, total in tests.items():
+        if total < dataset.min_questions:
             message = f"the test has {counted(total, 'question')}, and MERA's review asks for {dataset.min_questions:,}"
-            yield Finding(Place(file), message, "Add questions, or set min-questions.")
+            yield Finding(Place(file), message, hint)

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from jsonl_lint.core.facts.mera import Readme
+from jsonl_lint.core.facts.mera import MERA, Readme
 from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.mera.dataset import Documentation
+from jsonl_lint.mera.rules.documents import untranslated
 from jsonl_lint.mera.scaffold import is_unfilled
 
 CHECKS = Suite("records")
@@ -32,6 +33,13 @@ def missing_section(view: View[Documentation]) -> Iterator[Finding]:
             yield Finding(place, f'the section "{name}" is missing', f'Add "{name}" with its text.')
         for place, _ in view.top.under(name).only(str).blank:
             yield Finding(place, f'the section "{name}" is empty', "Write it: MERA requires it.")
+
+
+@CHECKS.rules("unfilled-field")
+def russian_section(view: View[Documentation]) -> Iterator[Finding]:
+    if (readme := _readme(view)) is MERA.readmes["en"]:
+        for name in (*readme.required, readme.baseline):
+            yield from untranslated(view.top.under(name).only(str), f'the section "{name}"')
 
 
 @CHECKS.each_batch
@@ -66,6 +74,8 @@ def unstated_size(view: View[Documentation]) -> Iterator[Finding]:
 
 @CHECKS.each_batch
 def upstream_incompatible(view: View[Documentation]) -> Iterator[Finding]:
+    if view.context.is_multimodal:
+        return
     for place, _ in view.top.under(_readme(view).contributors).only(list).where(bool):
         yield Finding(
             place, "MERA's build script fails on a list of contributors", "Write the names as one text, with commas."

@@ -1,0 +1,93 @@
+"""Finds the labelled lists in a text: lines that start with `A.`, `(A)`, `А)` or `1.`."""
+
+import re
+from itertools import pairwise
+from operator import attrgetter
+from string import ascii_lowercase, ascii_uppercase
+from typing import NamedTuple
+
+SECOND_ITEM = b"\n[ \t*(\\[]{0,8}+(?:[Bb2]|\xd0[\x91\xb1])(?:[.):\\]]|\xef\xbc|\xe3\x80\x81)"
+"""For `Column.matching`. Every text with a list has it."""
+
+_ITEM = r"(?m)^[ \t*]{0,8}+[(\[]?([A-Za-zА-яЁё]|[0-9]{1,2}(?!.[0-9]))([.):\]．、）])(?![A-Z]\.)\*{0,2}[ \t]*"
+_CYRILLIC = "АБВГДЕЁЖЗИЙКЛМНОП"
+_DIGITS = {str(number): number - 1 for number in range(1, 27)}
+
+
+def _ranks(letters: str, twins: str, originals: str) -> dict[str, int]:
+    """A look-alike from the other alphabet may stand in for a letter."""
+    ranks = {letter: rank for rank, letter in enumerate(letters)}
+    return ranks | {twin: ranks[original] for twin, original in zip(twins, originals, strict=True)}
+
+
+_LATIN = _ranks(ascii_uppercase, "АСЕ", "ACE")
+_ALPHABETS = {
+    "B": _LATIN,
+    "b": _ranks(ascii_lowercase, "асе", "ace"),
+    "Б": _ranks(_CYRILLIC, "ABE", "АВЕ"),
+    "б": _ranks(_CYRILLIC.lower(), "ae", "ае"),
+    "2": _DIGITS,
+}
+"""By their second label, since the first looks the same in several."""
+
+
+def label_order(label: str) -> float:
+    """Sorts the labels of one alphabet. Unicode has Ё apart from the other Russian letters."""
+    return int(label) if label.isdecimal() else ord("Е") + 0.5 if label in "Ёё" else ord(label.upper()[0])
+
+
+class Listing(NamedTuple):
+    labels: tuple[str, ...]
+    texts: tuple[str, ...]
+    starts: tuple[int, ...]
+    """Where each text starts."""
+    start: int
+    end: int
+    mark: str
+    """What follows each label."""
+
+    @property
+    def is_numbered(self) -> bool:
+        return self.labels[0].isdecimal()
+
+
+def last_lists(text: str) -> list[Listing]:
+    """The last lettered list, and the last numbered one. Any before them belong to a passage, or to solved examples."""
+    runs: dict[bool, list[re.Match[str]]] = {}
+    items = list(re.finditer(_ITEM, text))
+    for is_numbered in (False, True):
+        run: list[re.Match[str]] = []
+        alphabet: dict[str, int] = {}
+        for previous, item in pairwise(item for item in items if item[1].isdecimal() == is_numbered):
+            if _ALPHABETS.get(item[1], {}).get(previous[1]) == 0 and item[2] == previous[2]:
+                run, alphabet = [previous, item], _ALPHABETS[item[1]]
+                runs[is_numbered] = run
+            # One label may be passed over, as Ё and Й usually are.
+            elif run and 0 < alphabet.get(item[1], 0) - alphabet[run[-1][1]] <= 2:
+                run.append(item)
+    return [listing for run in runs.values() if len((listing := _listing(text, run)).labels) > 1]
+
+
+def _listing(text: str, run: list[re.Match[str]]) -> Listing:
+    texts = [text[item.end() : following.start()].strip() for item, following in pairwise(run)]
+    rest = text[run[-1].end() :]
+    # The last option ends with its line, unless the others have several lines too.
+    last = rest.partition("\n\n" if any("\n" in other for other in texts) else "\n")[0]
+    texts.append(re.sub(r"\n.{0,30}:\s*\Z", "", last).strip())
+    filled = [(item[1], own, item.end()) for item, own in zip(run, texts, strict=True) if own]
+    labels, kept, starts = zip(*filled, strict=True) if filled else ((), (), ())
+    return Listing(labels, kept, starts, run[0].start(), run[-1].end() + len(texts[-1]), run[0][2])
+
+
+def options_sorted(text: str) -> str:
+    """Trimmed, and the same in whatever order its lettered list is. In a numbered one, the order may be the point."""
+    for listing in last_lists(text):
+        if not listing.is_numbered:
+            text = text[: listing.start] + "\n".join(sorted(listing.texts)) + text[listing.end :]
+    return text.strip()
+
+
+def without_lists(text: str) -> str:
+    """Without the list that starts last."""
+    last = max(last_lists(text), key=attrgetter("start"), default=None)
+    return text[: last.start] + text[last.end :] if last else text
