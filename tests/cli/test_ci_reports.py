@@ -72,6 +72,6 @@ def test_addresses_start_at_the_top_of_the_repository():
 
 def test_a_full_log_keeps_the_errors_and_says_that_it_is_cut():
     write("a.jsonl", [*({"prompt": f"Q{n}", "category": "x "} for n in range(25_010)), "{oops"])
-    log = sarif_run("a.jsonl", "--select", "stray-whitespace,invalid-json", code=1)
+    log = sarif_run("a.jsonl", "--select", "stray-whitespace,invalid-json", "--all", code=1)
     assert (len(log["results"]), log["results"][0]["ruleId"]) == (25_000, "invalid-json")
     assert "25,000 of 25,011" in log["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]

@@ -66,6 +66,10 @@ def check(
         typer.Option(metavar="RULES", help="Add rules that are off by default.", rich_help_panel="Rules"),
     ] = None,
     ignore: Ignore = None,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Report questions that this dataset has too.", rich_help_panel="Rules"),
+    ] = None,
     strict: Strict = None,
     fix: Annotated[
         bool | None, typer.Option("--fix/--no-fix", help="Apply the safe fixes in place.", rich_help_panel="Fixes")
@@ -121,11 +125,13 @@ def check(
             "select": select,
             "enable": enable,
             "ignore": ignore,
+            "against": against,
         }
         if (fix or diff) and any(reading.values()):
             raise JobError(
                 "only JSONL and MERA files can be fixed", "Use convert, which applies the safe fixes on its way."
             )
+        show_all = show_all or usual.get("all", False)
         privacy = Privacy(sys.stdout, show_private)
         work: Callable[..., Report] = partial(jsonl_lint.check, **reading)
         if fix or diff:
@@ -137,7 +143,12 @@ def check(
                 output=sys.stdout.buffer,
             )
         with progress_bar() as progress:
-            common = chosen | {"strict": strict, "isolated": isolated, "force_exclude": force_exclude}
+            common = chosen | {
+                "strict": strict,
+                "list_all": show_all,
+                "isolated": isolated,
+                "force_exclude": force_exclude,
+            }
             try:
                 report = work([readable(path) for path in paths], progress=progress, **common)
             except IncompleteRun as error:
@@ -153,7 +164,7 @@ def check(
         _print_report(
             report,
             form or usual.get("format", "table"),
-            show_all or usual.get("all", False),
+            show_all,
             show_private,
             None if "-" in paths else again,
             to_stderr=diff or (bool(fix) and "-" in paths),

@@ -9,7 +9,7 @@ from typing import IO
 
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Policy
-from jsonl_lint.commands.check import completed, going_on, plan_checks
+from jsonl_lint.commands.check import Paths, completed, going_on, overlap_finder, path_names, plan_checks
 from jsonl_lint.commands.targets import Drafts
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.report import Report
@@ -38,7 +38,9 @@ def fix(
     select: Names = None,
     enable: Names = None,
     ignore: Names = None,
+    against: Paths = None,
     strict: bool | None = None,
+    list_all: bool = False,
     isolated: bool = False,
     force_exclude: bool = False,
     progress: Progress | None = None,
@@ -50,7 +52,9 @@ def fix(
     What is read from a stream is written to `output`.
     """
     given = {"task": task, "job": job, "metrics": metrics, "select": select, "enable": enable, "ignore": ignore}
-    report, work = plan_checks(paths, {**given, "strict": strict}, isolated, force_exclude)
+    more = {"against": path_names(against), "strict": strict, "all": list_all}
+    report, work = plan_checks(paths, {**given, **more}, isolated, force_exclude)
+    add_overlap = overlap_finder(progress)
     if remote := [target.name for target, _ in work if target.name.startswith(SCHEME)]:
         raise JobError(f"cannot fix {remote[0]} where it is", "Download it, fix it, and upload it with --force.")
     rewritten: list[str] = []
@@ -72,6 +76,7 @@ def fix(
                 _replace([originals[name].stored for name in drafts], drafts)
                 rewritten += drafts
             report.absorb((before if diff else after).report)
+            add_overlap(report, target, settings, {} if diff else drafts)
     return completed(report, f"{listing(rewritten)} got fixed, but then: " if rewritten else "")
 
 
@@ -88,7 +93,7 @@ def _converge(inspect: Callable[[Drafts], Inspection], scratch: ExitStack) -> tu
             draft.writelines(patched(source.blocks(), last.edits[source.name]))
             drafts[source.name] = source.stored.with_content(draft)
         previous, last = last, inspect(drafts)
-        fixed += previous.report.by_rule - last.report.by_rule
+        fixed += previous.found - last.found
     last.report.fixed = fixed
     return first, last, drafts
 

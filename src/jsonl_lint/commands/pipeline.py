@@ -46,7 +46,10 @@ class Pipeline(Generic[T]):
         self.source = source
         self.consumer = consumer
         self.inspection = Inspection(
-            Policy((request.settings.rules | _ALWAYS) - _NEVER), request.settings.strict, progress
+            Policy((request.settings.rules | _ALWAYS) - _NEVER),
+            request.settings.strict,
+            progress,
+            request.settings.lists_all,
         )
         self.report = self.inspection.report
         self.tally = Tally()
