@@ -7,7 +7,7 @@ from jsonl_lint.core.facts.bedrock import BEDROCK, BEDROCK_SHAPES
 from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.shapes import meant_key
-from jsonl_lint.core.wording import command, quote
+from jsonl_lint.core.wording import as_argument, command, quote
 from jsonl_lint.files.head import Opened
 from jsonl_lint.layouts.names import are_mera_keys, common_keys, matching_layouts
 
@@ -22,15 +22,15 @@ def given_by_mistake(opened: Opened, job: Job) -> Iterator[Finding]:
 
 def is_no_dataset(keys: Sequence[str], sample: Sequence[Record]) -> bool:
     """No layout would help with it."""
-    return bool(_tell_tale(keys, first_only=False) or (len(sample) == 1 and _wrapper_key(sample[0])))
+    return bool(_tell_tale("", keys, first_only=False) or (len(sample) == 1 and _wrapper_key(sample[0])))
 
 
 def _other_format(file: str, sample: Sequence[Record], job: Job) -> _Advice | None:
     keys = common_keys(sample)
     meant = {meant_key(key, BEDROCK_SHAPES["record"]) for key in keys}
     if job.usual.conversations:
-        return _tell_tale(common_keys(_first_turns(sample)), first_only=True) or _unsuited(job)
-    if mistake := _tell_tale(keys, first_only="prompt" in meant):
+        return _tell_tale(file, common_keys(_first_turns(sample)), first_only=True) or _unsuited(job)
+    if mistake := _tell_tale(file, keys, first_only="prompt" in meant):
         return mistake
     if len(sample) == 1 and "prompt" not in meant and (key := _wrapper_key(sample[0])):
         return (f"the records are wrapped in one object, under {quote(key)}", "Write each on a line of its own.")
@@ -53,11 +53,12 @@ def _first_turns(sample: Sequence[Record]) -> list[Record]:
     return [found[0] for found in turns if type(found) is list and found and type(found[0]) is dict]
 
 
-def _tell_tale(keys: Sequence[str], first_only: bool) -> _Advice | None:
+def _tell_tale(file: str, keys: Sequence[str], first_only: bool) -> _Advice | None:
     """Results share keys with datasets, so they are named even beside a prompt."""
     for entry in BEDROCK.mistakes[: 1 if first_only else None]:
         if entry.keys <= set(keys):
-            return (f"the file holds {entry.name}", entry.hint)
+            words = [word.format(file=as_argument(file)) for word in entry.command]
+            return (f"the file holds {entry.name}", f"{entry.hint} {command(*words)}" if words else entry.hint)
     return None
 
 

@@ -16,6 +16,7 @@ from jsonl_lint.core.examples import Examples, Part
 from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES
 from jsonl_lint.core.reader import Reader, Source, SourceFile, shaped_parts, unknown_keys
 from jsonl_lint.core.records import Column
+from jsonl_lint.core.shapes import Shape
 from jsonl_lint.core.suite import chosen
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import quote
@@ -73,16 +74,23 @@ def _advice(keys: tuple[str, ...], wanted: str) -> str:
     return f'Rename {quote(other)} to "{wanted}".' if other else f'Add "{wanted}" with the right answer.'
 
 
-def open_bedrock(found: Input, request: Request) -> Source:
+def _shape(job: Job, request: Request, is_dataset: bool) -> Shape:
+    """Only a dataset that stays one is told of its unknown keys."""
+    anything = BEDROCK_SHAPES["open-record"]
+    # On the way to any other format, model responses are a field like the rest.
+    if job.makes_turns or (request.to not in ("bedrock", "xlsx", "join") and not job.usual.conversations):
+        return anything
+    return job.shape if is_dataset else Shape(job.shape.fields, anything.others)
+
+
+def open_bedrock(found: Input, request: Request, is_translated: bool = False) -> Source:
     opened, settings = found.file, request.settings
     job = plan_job(settings, opened.sample)
     as_written = plan_job(settings._replace(job=None, metrics=()), opened.sample) if job.makes_turns else job
     faults = list(given_by_mistake(opened, as_written)) if "other-format" in settings.rules else []
-    if not faults and job.usual.conversations and request.to not in ("", "bedrock"):
-        raise JobError(f"{found.name} holds RAG conversations, which fit only Bedrock JSONL")
-    # On the way to any other format, model responses are a field like the rest.
-    is_open = job.makes_turns or (request.to != "bedrock" and not job.usual.conversations)
-    reader = BedrockReader(BEDROCK_SHAPES["open-record"] if is_open else job.shape, job)
+    if not faults and job.usual.conversations and request.to not in ("", "bedrock", "xlsx"):
+        raise JobError(f"{found.name} holds RAG conversations, which fit only Bedrock JSONL or a workbook")
+    reader = BedrockReader(_shape(job, request, is_dataset=request.to == "bedrock" and not is_translated), job)
     return Source(
         found.name,
         "bedrock",

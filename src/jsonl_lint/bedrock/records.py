@@ -1,15 +1,14 @@
 """Examples as flat Bedrock records, which have one prompt and at most one reference."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from io import BytesIO
-from itertools import chain, compress, repeat
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import compress, repeat
 from operator import is_, itemgetter
 from typing import Any, NamedTuple
 
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import PROMPT_ROLES, Examples
-from jsonl_lint.core.facts.bedrock import BEDROCK, CATEGORY, FLAT_KEYS, PROMPT, REFERENCE, RESPONSES
+from jsonl_lint.core.facts.bedrock import BEDROCK, CATEGORY, PROMPT, REFERENCE, RESPONSES
 from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.reader import Source
 from jsonl_lint.core.records import Record
@@ -19,13 +18,7 @@ from jsonl_lint.files.json.output import json_lines
 from jsonl_lint.files.limits import within_limits
 from jsonl_lint.layouts.names import find_key
 
-_KEY_OF_ROLE = {
-    **dict.fromkeys(PROMPT_ROLES, PROMPT),
-    "reference": REFERENCE,
-    "category": CATEGORY,
-    "domain": CATEGORY,
-    "response": RESPONSES,
-}
+_KEY_OF_ROLE = {**dict.fromkeys(PROMPT_ROLES, PROMPT), "reference": REFERENCE, "category": CATEGORY, "domain": CATEGORY}
 _SEVERAL = {
     "first": "only the first of several answers was kept",
     "join": f"answers were joined with {BEDROCK.answer_separator}, which Bedrock may not honour",
@@ -43,11 +36,18 @@ class Flattener(NamedTuple):
         fields = () if source.format == "mera" else source.sample_examples().notes.names
         return cls(tuple(dict.fromkeys(find_key(fields, [name]) or name for name in request.keep)), request.answers)
 
-    def prepare(self, examples: Examples[Any]) -> None:
+    def keeping(self, names: Iterable[str]) -> "Flattener":
+        return self._replace(keep=tuple(dict.fromkeys((*self.keep, *names))))
+
+    def prepare(self, examples: Examples[Any], targets: Mapping[str, str], unused: Collection[str] = ()) -> None:
+        """`targets` names the keys of further roles. The parts with an `unused` role are dropped, and counted."""
         examples.carry(self.keep)
-        for part in examples.parts:
-            if part.origin and part.column and part.role in _KEY_OF_ROLE:
-                examples.tally.map([(part.origin, _KEY_OF_ROLE[part.role])])
+        for role, _, column, origin in examples.parts:
+            if origin and role in unused:
+                examples.tally.dropped[origin] += len(column) - column.values.count(None)
+            elif origin and column and (key := targets.get(role) or _KEY_OF_ROLE.get(role)):
+                examples.tally.map([(origin, key)])
+        examples.parts[:] = [part for part in examples.parts if part.role not in unused]
         for part in examples.with_role("reference"):
             several = part.column.only(list).where(lambda answers: len(answers) > 1)
             if self.answers:
@@ -99,25 +99,12 @@ def refuse_own_keys(keep: Iterable[str], own: Iterable[str]) -> None:
         raise JobError(f"--keep {listing(sorted(clashing))} would replace a key of Bedrock's own", "Leave it out.")
 
 
-def to_conversation(record: Record, keep: Sequence[str]) -> Record:
-    """A flat record as one RAG turn. A conversation has no category, unless it is kept."""
-    turn: Record = {PROMPT: {"content": [{"text": record[PROMPT]}]}}
-    if REFERENCE in record:
-        turn["referenceResponses"] = [{"content": [{"text": record[REFERENCE]}]}]
-    return {"conversationTurns": [turn]} | {key: record[key] for key in record if key in keep or key not in FLAT_KEYS}
+def refuse_earlier_turns(examples: Examples[Any]) -> None:
+    for part in examples.with_role("earlier-turns"):
+        for place, _ in part.column.where(bool):
+            hint = "Only --job retrieve-generate takes a conversation."
+            examples.faults.append(Finding(place, "the chat has several turns", hint, rule="unconvertible"))
 
 
-class Lines(NamedTuple):
-    """A batch of records as JSON Lines."""
-
-    text: bytes
-    is_answered: bool
-
-    @classmethod
-    def of(cls, examples: Examples[Any], records: Sequence[Record]) -> "Lines":
-        is_answered = any(part.column for part in examples.with_role("reference"))
-        return cls(within_limits(examples.file, records, json_lines), is_answered)
-
-
-def each_line(batches: Iterable[Lines]) -> Iterator[bytes]:
-    return chain.from_iterable(BytesIO(batch.text) for batch in batches)
+def as_lines(examples: Examples[Any], records: Sequence[Record]) -> bytes:
+    return within_limits(examples.file, records, json_lines)

@@ -5,6 +5,7 @@ from jsonl_lint.core.shapes import ShapeFacts, Shapes
 
 PROMPT, REFERENCE, CATEGORY = FLAT_KEYS = ("prompt", "referenceResponse", "category")
 RESPONSES = "modelResponses"
+TURNS = "conversationTurns"
 
 
 class Task(Facts):
@@ -33,6 +34,20 @@ class MistakenFile(Facts):
     keys: frozenset[str]
     name: str
     hint: str
+    command: tuple[str, ...] = ()
+    """Ends the hint."""
+
+
+class Results(Facts):
+    file_ending: str
+    below_job: frozenset[str]
+    lower_is_better: frozenset[str]
+
+
+class Batch(Facts):
+    output_ending: str
+    prompts: list[str]
+    responses: list[str]
 
 
 class Bedrock(Facts):
@@ -43,6 +58,8 @@ class Bedrock(Facts):
     answer_separator: str
     tasks: dict[str, Task]
     jobs: dict[str, JobKind]
+    results: Results
+    batch: Batch
     shapes: ShapeFacts
     mistakes: list[MistakenFile]
 
