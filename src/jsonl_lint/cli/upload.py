@@ -14,7 +14,7 @@ def _for_request(metavar: str, help: str) -> Any:
 
 
 def upload(
-    path: Annotated[str, typer.Argument(help="A JSONL file.")],
+    path: Annotated[str, typer.Argument(help="A JSONL file, here or in S3.")],
     destination: Annotated[str, typer.Argument(help="s3://BUCKET/PREFIX/, or a full address that ends in .jsonl.")],
     task: Task = None,
     job: Job = None,

@@ -24,6 +24,7 @@ from jsonl_lint.bedrock.request import (
 from jsonl_lint.checks.engine import Progress
 from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.commands.configuration import load_configuration
+from jsonl_lint.commands.remote import fetched
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.facts.request import REQUEST
@@ -89,9 +90,7 @@ def upload(
     settings = load_configuration(isolated).settings(Path(path), given)
     address = _address(destination, Path(path).name)
     target = _request_file(request, [path, *definitions])
-    with plain_errors(f"read {path}"), Path(path).open("rb") as file:
-        # A copy, so that what was checked is what is sent, whatever happens to the file meanwhile.
-        stored = Stored(file, str(path))
+    stored = _copy_of(path)
     with plain_errors(f"write {target}" if target else f"read {path}"), Staging(target and target.parent) as staging:
         sample = Opened(LinesFile(stored)).sample
         settings = _implied(settings, choices, sample)
@@ -124,6 +123,14 @@ def upload(
         start = ["aws", "bedrock", "create-evaluation-job", "--cli-input-json", f"file://{target}"]
         result.next_command = shell_words(start)
     return result
+
+
+def _copy_of(path: StrPath) -> Stored:
+    """So that what was checked is what is sent, whatever happens to the file meanwhile."""
+    if isinstance(path, str) and path.startswith(SCHEME):
+        return fetched(S3(), Address.of(path))
+    with plain_errors(f"read {path}"), Path(path).open("rb") as file:
+        return Stored(file, str(path))
 
 
 def _request_file(request: StrPath | bool | None, sources: list[StrPath]) -> Path | None:
