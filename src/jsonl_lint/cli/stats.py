@@ -24,7 +24,8 @@ from jsonl_lint.cli.running import progress_bar, readable, running
 
 def stats(
     context: typer.Context,
-    path: Annotated[str, typer.Argument(help="Any source that convert reads.")],
+    path: Annotated[str, typer.Argument(help="Any source that convert reads, or a job's results.")],
+    new: Annotated[str | None, typer.Argument(help="A later run or version, to compare with it.")] = None,
     form: Annotated[Literal["table", "json"], typer.Option("--format", help="How to print them.")] = "table",
     show_private: ShowPrivate = False,
     map: Map = None,
@@ -38,22 +39,27 @@ def stats(
     where: Where = None,
     drop: Drop = None,
 ) -> None:
-    """Show a dataset's categories, labels, prompt lengths and baseline score."""
+    """Show what a dataset holds or how a job scored, or compare two."""
     import json
+    from dataclasses import asdict
 
-    from jsonl_lint.cli.reports.charts import print_stats
+    from jsonl_lint.cli.reports import charts, comparisons, scores
     from jsonl_lint.cli.reports.terminal import Terminal
 
     with running(show_private):
+        terminal, reading = Terminal(show_private=show_private), reading_options(context)
+        if new is not None:
+            with progress_bar() as progress:
+                compared = jsonl_lint.stats(readable(path), readable(new), progress=progress, **reading)
+            compared = terminal.privacy.comparison(compared)
+            if form == "json":
+                print(json.dumps(asdict(compared), indent=2))
+            else:
+                comparisons.print_comparison(terminal, compared)
+            return
         with progress_bar() as progress:
-            found = jsonl_lint.stats(
-                readable(path),
-                progress=progress,
-                **reading_options(context),
-            )
-        terminal = Terminal(show_private=show_private)
-        found = terminal.privacy.stats(found)
+            found = terminal.privacy.stats(jsonl_lint.stats(readable(path), progress=progress, **reading))
         if form == "json":
-            print(json.dumps(vars(found) | {"lengths": [bucket._asdict() for bucket in found.lengths]}, indent=2))
+            print(json.dumps(asdict(found) | {"lengths": [bucket._asdict() for bucket in found.lengths]}, indent=2))
         else:
-            print_stats(terminal, found)
+            (charts.print_stats if found.metrics is None else scores.print_scores)(terminal, found)

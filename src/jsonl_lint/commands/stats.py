@@ -1,23 +1,27 @@
-"""What a dataset holds: its categories, answers, lengths and use of prompts."""
+"""What a dataset holds: its categories, answers, lengths and use of prompts. For results, their scores too."""
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack, overload
 
 from jsonl_lint.checks.engine import Progress
+from jsonl_lint.commands.comparison import Comparison, QuestionTaker, ScoreTaker, compare_datasets, compare_runs
 from jsonl_lint.commands.pipeline import Pipeline
 from jsonl_lint.commands.readers import open_source
+from jsonl_lint.commands.scores import Judged, Metric, Scored, metrics_of, scored_in, worst_of
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.digests import digest
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.masking import mask_text
+from jsonl_lint.core.reader import Source
 from jsonl_lint.core.settings import ReadingOptions, Settings, SourceOptions
-from jsonl_lint.core.wording import as_argument
+from jsonl_lint.core.spool import Spool
+from jsonl_lint.core.wording import as_argument, counted
 from jsonl_lint.core.writer import Consumer
 from jsonl_lint.files.storage import Readable, plain_errors
 
@@ -25,6 +29,7 @@ _MAX_DISTINCT = 100_000
 _MAX_LABELS = 50
 _KEPT_CHARACTERS = 200
 _SHORTEST_BUCKET = 32
+_SCORED_IN_MEMORY = 2000
 
 
 class Bucket(NamedTuple):
@@ -55,6 +60,9 @@ class Stats:
     notes: list[str] = field(default_factory=list)
     private: bool = False
     """Whether the questions belong to a MERA set that is not declared public."""
+    metrics: dict[str, Metric] | None = None
+    """None unless the source is a job's results."""
+    worst: list[Judged] = field(default_factory=list)
 
 
 class _Counts(NamedTuple):
@@ -62,6 +70,7 @@ class _Counts(NamedTuple):
     answers: Counter[str]
     lengths: Counter[int]
     templates: Counter[str]
+    scored: Sequence[Scored] = ()
 
 
 class _Counter(Consumer[_Counts]):
@@ -75,6 +84,7 @@ class _Counter(Consumer[_Counts]):
             Counter(map(_shortened, filter(None, firsts))),
             Counter(examples.prompts.sizes),
             Counter(examples.templates),
+            scored_in(examples) if examples.with_role("scores") else (),
         )
 
 
@@ -85,29 +95,66 @@ def _shortened(answer: str) -> str:
     return f"{mask_text(answer)[:_KEPT_CHARACTERS]}... ({digest(answer.encode()):016x})"
 
 
+@overload
+def stats(path: Readable, *, progress: Progress | None = None, **reading: Unpack[ReadingOptions]) -> Stats: ...
+
+
+@overload
 def stats(
-    path: Readable,
-    *,
-    progress: Progress | None = None,
-    **reading: Unpack[ReadingOptions],
-) -> Stats:
-    """Describes any source that `convert` reads. For a MERA folder, that is its test."""
+    path: Readable, new: Readable, *, progress: Progress | None = None, **reading: Unpack[ReadingOptions]
+) -> Comparison: ...
+
+
+def stats(
+    path: Readable, new: Readable | None = None, *, progress: Progress | None = None, **reading: Unpack[ReadingOptions]
+) -> Stats | Comparison:
+    """Describes any source that `convert` reads, or compares two. For a MERA folder, that is its test."""
     settings = Settings(frozenset(["other-format"]), source=SourceOptions.of(**reading))
-    request = Request(settings, renders=False, skip_invalid=True, command=("stats", as_argument(path)))
-    totals, capped = _Counts(Counter(), Counter(), Counter(), Counter()), False
+    paths = [path] if new is None else [path, new]
+    request = Request(settings, renders=False, skip_invalid=True, command=("stats", *map(as_argument, paths)))
     with plain_errors("keep a temporary file"):
-        source = open_source(path, request)
-        pipeline = Pipeline(source, request, _Counter(), progress)
-        answered = 0
-        for counts in pipeline.run():
-            answered += counts.answers.total()
-            totals.lengths.update(counts.lengths)
-            capped |= not _add(totals.categories, counts.categories)
-            _add(totals.answers, counts.answers)
-            _add(totals.templates, counts.templates)
+        sources = [open_source(named, request) for named in paths]
+        return _described(sources[0], request, progress) if new is None else _compared(sources, request, progress)
+
+
+def _require_read(pipeline: Pipeline[Any]) -> None:
     if pipeline.blocked:
         first = next(found for found in pipeline.report if found.severity == "error")
-        raise JobError(f"{first.file}: {first.message}", first.hint, private=pipeline.is_private)
+        place = f"{first.file}:{first.line}" if first.line and first.rule != "other-format" else first.file
+        raise JobError(f"{place}: {first.message}", first.hint, private=pipeline.is_private)
+
+
+def _compared(sources: list[Source], request: Request, progress: Progress | None) -> Comparison:
+    """Results beside a dataset count as the dataset that their job was given."""
+    comparison = Comparison(sources[0].name, sources[1].name)
+    are_runs = all(source.format == "results" for source in sources)
+    sides = []
+    for source in sources:
+        taker: Consumer[Any] = ScoreTaker() if are_runs else QuestionTaker()
+        pipeline = Pipeline(source, request, taker, progress)
+        sides.append(pipeline.read().batches)
+        _require_read(pipeline)
+        comparison.private |= pipeline.is_private
+        if invalid := pipeline.records - pipeline.passed:
+            comparison.notes.append(f"{source.name} has {counted(invalid, 'record')} with errors, not counted here.")
+    (compare_runs if are_runs else compare_datasets)(comparison, *sides)
+    return comparison
+
+
+def _described(source: Source, request: Request, progress: Progress | None) -> Stats:
+    totals, capped = _Counts(Counter(), Counter(), Counter(), Counter()), False
+    pipeline, scored = Pipeline(source, request, _Counter(), progress), Spool[Scored](_SCORED_IN_MEMORY)
+    answered = 0
+    for counts in pipeline.run():
+        answered += counts.answers.total()
+        totals.lengths.update(counts.lengths)
+        capped |= not _add(totals.categories, counts.categories)
+        _add(totals.answers, counts.answers)
+        _add(totals.templates, counts.templates)
+        scored.extend(list(counts.scored))
+    _require_read(pipeline)
+    metrics = metrics_of(scored) if source.format == "results" else None
+    notes = [*(source.notes if source.format == "results" else ())]
     prompts = source.reader.context.prompts if source.format == "mera" else None
     commonest, count = next(iter(totals.answers.most_common(1)), (None, 0))
     are_labels = len(totals.answers) <= min(_MAX_LABELS, answered / 2)
@@ -125,8 +172,10 @@ def stats(
         max(totals.lengths, default=0),
         _buckets(totals.lengths),
         _prompt_use(prompts.texts if prompts else (), totals.templates) if source.format == "mera" else [],
-        [f"Only the first {_MAX_DISTINCT:,} categories are counted."] if capped else [],
+        notes + [f"Only the first {_MAX_DISTINCT:,} categories are counted."] * capped,
         pipeline.is_private,
+        metrics,
+        worst_of(scored, metrics or {}),
     )
 
 

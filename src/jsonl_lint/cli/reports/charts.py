@@ -17,9 +17,24 @@ Bar = tuple[str, int, str]
 """A label, a count and a style."""
 
 
-def print_stats(terminal: Terminal, stats: Stats) -> None:
+def print_headline(terminal: Terminal, stats: Stats) -> None:
     left_out = f", and {stats.invalid:,} with errors that are not counted here" if stats.invalid else ""
     terminal.say((stats.source, "bold"), (f": {counted(stats.records, 'record')}", ""), (left_out, "warning"))
+
+
+def print_title(terminal: Terminal, title: str, remark: str = "") -> None:
+    terminal.print()
+    terminal.say((title, "bold"), (remark and f"  {remark}", "quiet"))
+
+
+def fitted(terminal: Terminal, label: str, width: int, style: str = "") -> Text:
+    text = terminal.text(label, style)
+    text.truncate(width, overflow="crop" if terminal.options.ascii_only else "ellipsis", pad=True)
+    return text
+
+
+def print_stats(terminal: Terminal, stats: Stats) -> None:
+    print_headline(terminal, stats)
     rest = stats.records - sum(stats.categories.values())
     categories = _top(stats.categories)
     # With a note, the rest may have categories that were not counted.
@@ -47,8 +62,7 @@ def print_stats(terminal: Terminal, stats: Stats) -> None:
     digits = max(len(f"{count:,}") for _, _, bars in charts for _, count, _ in bars)
     for title, remark, bars in charts:
         if bars:
-            terminal.print()
-            terminal.say((title, "bold"), (f"  {remark}", "quiet"))
+            print_title(terminal, title, remark)
             _print_bars(terminal, bars, width, digits)
     terminal.print()
     if stats.commonest_answer is None:
@@ -74,8 +88,7 @@ def _print_bars(terminal: Terminal, bars: Sequence[Bar], width: int, digits: int
     total, longest = sum(count for _, count, _ in bars) or 1, max(count for _, count, _ in bars) or 1
     room = min(max(terminal.width - width - digits - len("     100%  "), 5), _MAX_BAR)
     for label, count, style in bars:
-        name = terminal.text(label)
-        name.truncate(width, overflow="crop" if terminal.options.ascii_only else "ellipsis", pad=True)
+        name = fitted(terminal, label, width)
         figures = terminal.text(f"  {count:>{digits},} {count / total:>4.0%}", "" if count else "quiet")
         bar = terminal.symbol("■", "#") * max(round(room * count / longest), bool(count))
         terminal.print(Text.assemble("  ", name, figures, terminal.text(bar and f"  {bar}", style)), soft_wrap=True)

@@ -11,6 +11,7 @@ from jsonl_lint.core.findings import Diagnostic
 from jsonl_lint.core.report import Report
 
 if TYPE_CHECKING:
+    from jsonl_lint.commands.comparison import Comparison
     from jsonl_lint.commands.stats import Stats
 
 HELD_BACK = "A private set's text was held back. Add --show-private to print it."
@@ -71,6 +72,14 @@ class Privacy:
             commonest_answer=stats.commonest_answer and _STAND_IN,
             notes=[*(self.message(note, private=True) for note in stats.notes), HELD_BACK],
         )
+
+    def comparison(self, comparison: "Comparison") -> "Comparison":
+        """The counts stay."""
+        if self.allows(comparison.private and bool(comparison.differences)):
+            return comparison
+        from dataclasses import replace
+
+        return replace(comparison, differences=[], notes=[*comparison.notes, HELD_BACK])
 
     def _held(self, found: Diagnostic) -> Diagnostic:
         quotes_names = found.rule in _ABOUT_NAMES and "/outputs/" not in (found.path or "")
