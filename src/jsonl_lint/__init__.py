@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from jsonl_lint.commands.check import check as check
+    from jsonl_lint.commands.comparison import Comparison as Comparison
     from jsonl_lint.commands.convert import convert as convert
     from jsonl_lint.commands.docs import Docs as Docs
     from jsonl_lint.commands.docs import build_docs as build_docs
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 else:
     # Loaded on first use, so that a quick check does not pay to import the converter.
     _HOMES = {
+        "Comparison": "commands.comparison",
         "Conversion": "core.conversion",
         "Diagnostic": "core.findings",
         "Docs": "commands.docs",

@@ -65,8 +65,7 @@ def set_value(name, pointer, text):
 def call(arguments, action=jsonl_lint.check, **more):
     paths = list(takewhile(lambda argument: not argument.startswith("--"), arguments))
     options = {name[2:]: arguments[index + 1] for index, name in enumerate(arguments) if name.startswith("--")}
-    if "metric" in options:
-        options["metrics"] = options.pop("metric")
+    options = {{"metric": "metrics", "join": "joins"}.get(name, name): value for name, value in options.items()}
     if paths[0] == "convert":
         return jsonl_lint.convert(*paths[1:], **options).report
     return action(paths[0], **options, **more)

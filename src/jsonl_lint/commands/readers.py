@@ -4,6 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+from jsonl_lint.bedrock.job_files import holds_batch_output, holds_results, holds_review
 from jsonl_lint.bedrock.recognition import holds_bedrock_records
 from jsonl_lint.commands.inputs import open_input
 from jsonl_lint.core.conversion import Request
@@ -15,6 +16,9 @@ from jsonl_lint.mera.review.recognition import holds_review_rows
 
 _READERS: dict[str, Callable[[Input, Request], bool]] = {
     "mera.review.reader.open_review": holds_review_rows,
+    "bedrock.batch_output.open_batch_output": holds_batch_output,
+    "bedrock.results.open_results": holds_results,
+    "bedrock.review_reader.open_review": holds_review,
     "mera.reader.open_mera": holds_questions,
     "bedrock.reader.open_bedrock": holds_bedrock_records,
     "layouts.reader.open_layout": lambda found, request: True,
@@ -23,6 +27,10 @@ _READERS: dict[str, Callable[[Input, Request], bool]] = {
 
 
 def open_source(source: Readable | Stored, request: Request) -> Source:
+    if isinstance(source, str) and source.startswith("s3://"):
+        from jsonl_lint.commands.remote import open_remote
+
+        return open_remote(source, lambda local: open_source(local, request))
     found = open_input(source, request)
     name = next(name for name, fits in _READERS.items() if fits(found, request))
     opener: Callable[[Input, Request], Source] = loaded(name)
