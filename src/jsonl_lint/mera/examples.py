@@ -153,6 +153,8 @@ class RenderingReader(QuestionReader):
             domains = read.values("domain")
             texts = [self.shots[domain] + text for domain, text in zip(domains, texts, strict=True)]
         names -= {path[-1] for path in self.sources.values() if path[:-1] == ("meta",)}
+        ids = view.top.under("meta").only(dict).field("id").only(int, str)
+        parts += [Part("id", "id", ids, "meta.id")] if ids else []
         examples: Examples[Any] = Examples(
             read.batch,
             read.records,
