@@ -85,6 +85,10 @@ class MediaWriter:
         self._output = output
         self._written: dict[int, int] = {}
 
+    @property
+    def has_any(self) -> bool:
+        return bool(self._written)
+
     def write(self, media: Media) -> None:
         for path, content in media.items():
             name, origin = digest(any_spelling(path).encode()), hash((path, content))

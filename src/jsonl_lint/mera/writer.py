@@ -18,6 +18,7 @@ from jsonl_lint.mera.assembly import Assembly, destination_templates
 from jsonl_lint.mera.dataset import Split
 from jsonl_lint.mera.drafts import Drafts
 from jsonl_lint.mera.existing import Existing
+from jsonl_lint.mera.file_names import MEDIA_FOLDER
 from jsonl_lint.mera.folder import RAW_METADATA, SHOTS, TEST, Prompts, prompts_file
 from jsonl_lint.mera.media import MediaWriter
 from jsonl_lint.mera.reader import dataset_of, is_hub_file
@@ -62,7 +63,8 @@ class MeraWriter(Writer[Drafts]):
         summary, existing, assembly = taken.summary, self.existing, self.assembly
         if not assembly.admit(summary):
             return
-        assembly.build(taken.batches, MediaWriter(existing.path, output).write)
+        media = MediaWriter(existing.path, output)
+        assembly.build(taken.batches, media.write)
         domains = sorted({split.domain for split in assembly.sizes}, key=str)
         for domain in domains:
             test, shots = Split(domain, True), Split(domain, False)
@@ -71,6 +73,8 @@ class MeraWriter(Writer[Drafts]):
             summary.private |= self._access(domain) == "private"
         summary.changes += self._losses(domains)
         self._write_documentation(output, summary)
+        # The pictures of a private test are as secret as its text.
+        self._ignore([TEST, SHOTS, *([f"{MEDIA_FOLDER}/"] if media.has_any and summary.private else [])], output)
         assembly.account(summary)
         summary.notes += self._notes(domains)
 
@@ -88,8 +92,11 @@ class MeraWriter(Writer[Drafts]):
                 summary.notes.append(f"Fill in each {UNFILLED} in the raw_* files.")
             for file in absent:
                 output.write(file, [indented(files[file]), b"\n"])
-        ignored = (folder / ".gitignore").read_bytes() if (folder / ".gitignore").is_file() else b""
-        if missing := [name for name in (TEST.encode(), SHOTS.encode()) if name not in ignored.split()]:
+
+    def _ignore(self, names: list[str], output: Output) -> None:
+        path = self.existing.path / ".gitignore"
+        ignored = path.read_bytes() if path.is_file() else b""
+        if missing := [name for name in map(str.encode, names) if name not in ignored.split()]:
             gap = b"\n" if ignored and not ignored.endswith(b"\n") else b""
             output.write(".gitignore", [ignored, gap, *(name + b"\n" for name in missing)])
 
