@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from jsonl_lint.core.digests import digest
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Examples
-from jsonl_lint.core.facts.bedrock import BEDROCK, CATEGORY
+from jsonl_lint.core.facts.bedrock import BEDROCK, CATEGORY, FLAT_KEYS, REFERENCE
 from jsonl_lint.core.reader import Source
 from jsonl_lint.core.records import Record, as_object
 from jsonl_lint.core.templates import parse_template
@@ -21,6 +21,7 @@ from jsonl_lint.mera.existing import Existing
 from jsonl_lint.mera.matching import MOST_COMPARED, Likeness, Matching
 from jsonl_lint.mera.questions import finished_prompt, named_inputs
 from jsonl_lint.mera.review.cells import cell_of, path_of, put, remove, stamp, value_of
+from jsonl_lint.mera.review.recognition import AS_JSON
 from jsonl_lint.mera.shelf import Shelf
 from jsonl_lint.mera.wrappers import inputs_in
 
@@ -37,6 +38,7 @@ class PromptEdits:
     def __init__(self, source: Source, existing: Existing) -> None:
         self._name, self._existing = source.name, existing
         self._columns = getattr(source.files[0].file, "columns", ())
+        self._kept = [name for name in self._columns if name not in (*FLAT_KEYS, "id") and not name.endswith(AS_JSON)]
         self._shelf = Shelf()
         self._rows: dict[int, int] = {}
         """By the position of its question in the folder."""
@@ -99,14 +101,14 @@ class PromptEdits:
             if inputs is None:
                 raise self._unfit(row)
             changed["inputs"] = inputs if type(question["inputs"]) is dict else next(iter(inputs.values()))
-        if "referenceResponse" in self._columns and stamp(row.answer) not in map(stamp, _references(question)):
+        if REFERENCE in self._columns and stamp(row.answer) not in map(stamp, _references(question)):
             is_list = type(question.get("outputs")) is list
             changed["outputs"] = row.answer.split(BEDROCK.answer_separator) if is_list and row.answer else row.answer
         if CATEGORY in self._columns:
             _set_category(changed, row.category, split)
-        for name in (name for name in self._columns[3:] if name != "id"):
+        for name in self._kept:
             group = "inputs" if name in as_object(question["inputs"]) and name not in question["meta"] else "meta"
-            _set_cell(changed, f"{group}.{name}", str(row.notes.get(name, "")))
+            _set_cell(changed, f"{group}.{name}", cell_of(row.notes, name, ()))
         return split, question if compact(changed) == compact(question) else changed
 
     def _unfit(self, row: _Row) -> JobError:
