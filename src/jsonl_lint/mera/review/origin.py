@@ -21,6 +21,7 @@ class Origin(msgspec.Struct):
     blank: list[str]
     """The inputs that are an empty text somewhere. An empty cell in another is a missing input."""
     has_own_ids: bool
+    is_public: bool
     domains: list[str | None]
     sizes: list[int]
     """The rows come in runs, each of one domain."""

@@ -45,6 +45,8 @@ def open_review(found: Input, request: Request) -> Source:
     notes = []
     if others := [name for name in file.names if name not in (ID, SPLIT, DOMAIN) and not path_of(name)]:
         notes.append(f"Not read: {listing(map(quote, others))}. Call a column meta.NAME to keep it.")
+    if origin and not origin.is_public and request.to == "bedrock":
+        notes.append("The set is not public, and the output holds its answers.")
     return Source(
         found.name,
         "mera",
@@ -55,7 +57,7 @@ def open_review(found: Input, request: Request) -> Source:
         paths=list(filter(None, [found.path])),
         cited=cited,
         notes=notes,
-        may_be_private=True,
+        may_be_private=not (origin and origin.is_public),
     )
 
 

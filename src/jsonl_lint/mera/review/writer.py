@@ -66,7 +66,8 @@ class ReviewWriter(Writer[list[Record]]):
             raise JobError(f"a sheet cannot hold {summary.records_out:,} records", "Take fewer with --sample.")
         for rows in taken.batches:
             survey.add(rows)
-        origin = survey.origin(list(self.dataset.prompts.texts if self.dataset.prompts else ()), self.request.answers)
+        prompts = list(self.dataset.prompts.texts if self.dataset.prompts else ())
+        origin = survey.origin(prompts, self.request.answers, is_public=not summary.private)
         self._require_fit(origin.columns)
 
         def each_row() -> Iterator[list[str]]:
@@ -123,7 +124,7 @@ class _Survey:
         self._domains += (fields.get(DOMAIN) for fields in rows)
         self._ids += (fields[ID] if is_id(fields.get(ID)) else NO_ID for fields in rows)
 
-    def origin(self, prompts: list[str], answers: str | None) -> Origin:
+    def origin(self, prompts: list[str], answers: str | None, is_public: bool) -> Origin:
         runs = [(domain, sum(1 for _ in run)) for domain, run in groupby(self._domains)]
         restart = len(set(self._ids)) < len(self._ids)
         is_distinct = not restart or len(set(zip(self._domains, self._ids, strict=True))) == len(self._ids)
@@ -133,6 +134,7 @@ class _Survey:
             sorted(self.lengths, key=lambda column: _GROUPS.index(column.partition(".")[0])),
             sorted(self._blank),
             is_distinct and NO_ID not in self._ids,
+            is_public,
             [domain for domain, _ in runs],
             [size for _, size in runs],
             self._ids,
