@@ -88,7 +88,7 @@ class Matching:
             (-score, row, partner)
             for row, text, answer in new
             for _, score, partner in process.extract(
-                text, answering[answer], scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS
+                text, answering.get(answer, {}), scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS
             )
         ]
         for _, row, partner in sorted(candidates):
