@@ -52,7 +52,9 @@ class ReviewWriter(Writer[Shaped[_Rows]]):
         self.shaping = Shaping(source, request, read)
         super().__init__(self.shaping.source, request, read)
         self.scoring = task_scoring(request.settings.task)
-        self.checks = (*chosen((presence.CHECKS, *QUALITY_SUITES)), *self.shaping.checks)
+        # A job that has run is past mending, and all of it must be open to review.
+        suites = () if source.format == "results" else (presence.CHECKS, *QUALITY_SUITES)
+        self.checks = (*chosen(suites), *self.shaping.checks)
         self._kept = [name for name in self.shaping.flattener.keep if name != RESPONSES]
         if clashing := [name for name in self._kept if heading(name) or name.startswith(OTHER_KEYS_COLUMN)]:
             raise JobError(f"--keep {clashing[0]} would pass for a column of the job's own", "Rename the field.")
@@ -124,7 +126,8 @@ def _score_cells(scores: list[Score]) -> Iterator[tuple[str, _Kind, str | float]
         name = f"score: {name}" if heading(name) else name
         yield name, _SCORE, "" if score.result is None else score.result
         if score.explanation:
-            yield f"{name}: explanation", _EXPLANATION, score.explanation[:_FRAME_PIECE]
+            is_cut = is_too_long(text := score.explanation)
+            yield f"{name}: explanation", _EXPLANATION, f"{text[:_FRAME_PIECE]} [cut short]" if is_cut else text
 
 
 def _as_text(value: object) -> str:

@@ -52,8 +52,9 @@ class _Rows:
 
     def origin(self, record: Record, path: KeyPath) -> KeyPath:
         inside = (slot.column for slot in slots(record) if path and slot.path[: len(path)] == path)
-        column = next(inside, None)
-        return (self._columns.get(column, column),) if column else path[:1]
+        if column := next(inside, None):
+            return (self._columns.get(column, column),)
+        return (self.frame[0],) if self.frame and len(path) > 2 else path[:1]
 
 
 def open_review(found: Input, request: Request) -> Source:
