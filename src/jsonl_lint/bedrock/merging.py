@@ -93,7 +93,9 @@ def merge(files: Sequence[RecordFile]) -> tuple[list[Merged], list[str]]:
         measured[jobs[index]].update(metrics[index])
     if any(len(set(map(frozenset, filter(None, sets)))) > 1 for sets in (systems, measured.values())):
         raise _several_runs(files, jobs)
-    return merges, [f"{len(measured):,} jobs with no question in common are counted as one."] * (len(measured) > 1)
+    if len(measured) > 1:
+        return merges, [f"{len(measured):,} jobs with no question in common are counted as one."]
+    return merges, [f"The results come from {len(files):,} files."]
 
 
 def _several_runs(files: Sequence[RecordFile], jobs: list[str]) -> JobError:

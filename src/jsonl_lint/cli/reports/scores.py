@@ -59,7 +59,7 @@ def print_scores(terminal: Terminal, stats: Stats) -> None:
         terminal.say((note, "quiet"))
     if stats.source != STDIN_NAME:
         review = command("convert", as_argument(stats.source), "review.xlsx")
-        terminal.say(("For every record with its scores and the judge's reasons:", "quiet"))
+        terminal.say(("For a workbook of every record with its scores:", "quiet"))
         terminal.say_unbroken((f"  {review}", "hint"))
 
 
@@ -93,18 +93,19 @@ def _label_width(terminal: Terminal, rows: Iterable[_Row]) -> int:
 
 
 def _print_ranges(terminal: Terminal, metrics: dict[str, Metric], width: int) -> None:
-    room = max((terminal.width - width - len("  ")) // 2 - len("  0.00  "), 5)
+    room = max((terminal.width - width - len("  ")) // 2 - len("  0.0000 "), 5)
     for name, metric in metrics.items():
         line, ranked = Text.assemble("  ", fitted(terminal, short_name(name), width)), _weakest_first(metric)
         for category, mean in (ranked[0], ranked[-1]):
-            line += terminal.text(f"  {figure(mean):<6}", "bold") + fitted(terminal, category, room)
+            line += Text.assemble(terminal.text(f"  {figure(mean):<7}", "bold"), fitted(terminal, category, room))
         line.rstrip()
         terminal.print(line, soft_wrap=True)
 
 
 def figure(number: float) -> str:
     """Rounding must not make a score look perfect. A half goes up, as in a spreadsheet."""
-    return f"{nextafter(number, inf):.{3 if 0 < number < 0.005 or 0.995 <= number < 1 else 2}f}"
+    digits = 4 if 0 < number < 0.01 or 0.995 <= number < 1 else 2
+    return f"{nextafter(number, inf):.{digits}f}"
 
 
 def _print_rows(terminal: Terminal, rows: Iterable[_Row], among: Sequence[_Row]) -> None:
