@@ -36,7 +36,7 @@ def inspect_bedrock(stored: Stored, settings: Settings, policy: Policy, progress
     records, _ = inspection.check(opened.source, opened.chunks(), checker)
     inspection.add(mistake)
     misnamed = [] if stored.is_piped else list(wrong_extension(stored.name))
-    inspection.add(misnamed)
+    inspection.add([] if mistake else misnamed)
     # A search or a wildcard takes in logs and settings too, and those are not ours to rewrite.
     if not _mostly_prompts(opened, job, among=records if misnamed else len(opened.sample)):
         inspection.report.unfixable.add(stored.name)

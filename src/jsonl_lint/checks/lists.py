@@ -6,9 +6,10 @@ from operator import attrgetter
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
-SECOND_ITEM = b"\n[ \t*(\\[]{0,8}+(?:[Bb2]|\xd0[\x91\xb1])(?:[.):\\]]|\xef\xbc|\xe3\x80\x81)"
-"""For `Column.matching`. Every text with a list has it."""
+from jsonl_lint.core.records import Column
+from jsonl_lint.core.suite import per_batch
 
+_SECOND_ITEM = b"\n[ \t*(\\[]*+[Bb2\xd0][.):\\]\x91\xb1\xef\xe3](?:(?<=[Bb2].)|[.):\\]])"
 _ITEM = r"(?m)^[ \t*]{0,8}+[(\[]?([A-Za-zА-яЁё]|[0-9]{1,2}(?!.[0-9]))([.):\]．、）])(?![A-Z]\.)\*{0,2}[ \t]*"
 _CYRILLIC = "АБВГДЕЁЖЗИЙКЛМНОП"
 _DIGITS = {str(number): number - 1 for number in range(1, 27)}
@@ -49,6 +50,12 @@ class Listing(NamedTuple):
     @property
     def is_numbered(self) -> bool:
         return self.labels[0].isdecimal()
+
+
+@per_batch
+def with_lists(column: Column[str]) -> Column[str]:
+    """The texts that may have one."""
+    return column.matching(_SECOND_ITEM)
 
 
 def last_lists(text: str) -> list[Listing]:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from jsonl_lint.checks.answers import UNKNOWN, Answer, read_answer
-from jsonl_lint.checks.lists import SECOND_ITEM, Listing, last_lists
+from jsonl_lint.checks.lists import Listing, last_lists, with_lists
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.quality import QUALITY
 from jsonl_lint.core.findings import Place
@@ -104,15 +104,15 @@ def _from_lines(examples: Examples[Any], taken: set[int]) -> list[Question]:
 
 def _candidates(examples: Examples[Any]) -> Iterator[_Candidate]:
     for column in examples.texts("context") + examples.texts("question"):
-        if not (listing := column.matching(SECOND_ITEM)):
+        if not (listing := with_lists(column)):
             continue
         answers = dict(zip(examples.numbers, examples.values("reference"), strict=True))
         # In a conversation, there is no telling which answer belongs to which turn.
-        turns = Counter(column.numbers())
+        turns = Counter(column.numbers() if len(column) > len(examples) else ())
         for row, (number, text) in enumerate(zip(listing.numbers(), listing.values, strict=True)):
             found = [
                 _candidate(listing, row, number, listed, answers.get(number))
-                for listed in (last_lists(text) if turns[number] == 1 else ())
+                for listed in (last_lists(text) if turns[number] < 2 else ())
                 if len(text) - listed.end <= QUALITY.options.longest_tail
             ]
             if found:

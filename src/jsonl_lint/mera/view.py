@@ -1,5 +1,6 @@
 """A batch of MERA questions, as their checks see it."""
 
+from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
@@ -42,8 +43,26 @@ class QuestionView(View[Dataset]):
         return self.top.under("inputs").only(dict, str)
 
     @cached_property
+    def input_columns(self) -> dict[str, Column[Any]]:
+        """Of the inputs that have names."""
+        found = defaultdict(list)
+        for field, column, _ in self.slots:
+            if field.role == "question" and not field.shape:
+                found[field.name].append(column)
+        return {name: Column.join(columns) for name, columns in found.items()}
+
+    @cached_property
     def input_names(self) -> list[str]:
-        return sorted(set().union(*self.inputs.only(dict).values))
+        return sorted(self.input_columns)
+
+    @cached_property
+    def fits_its_templates(self) -> bool:
+        """Every question has a value for the same inputs, which are just those that its template names."""
+        columns = self.input_columns.values()
+        return all(len(column) == len(self.inputs) and type(None) not in column.types for column in columns) and all(
+            template.names == self.input_columns.keys() and not template.media
+            for template in map(parse_template, (text or "" for text in set(self.template_texts.values)))
+        )
 
     @cached_property
     def media(self) -> list[Column[str]]:

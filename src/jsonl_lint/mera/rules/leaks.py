@@ -1,12 +1,13 @@
 """Test questions that are shown elsewhere, and media that cannot be found."""
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
-from typing import Any, NamedTuple
+from operator import add
+from typing import Any, NamedTuple, cast
 
-from jsonl_lint.checks.lists import SECOND_ITEM, options_sorted
-from jsonl_lint.core.digests import digests
+from jsonl_lint.checks.lists import options_sorted, with_lists
+from jsonl_lint.core.digests import digest, digests
 from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.records import SEPARATOR, Batch, Column, as_object
 from jsonl_lint.core.suite import Suite
@@ -14,10 +15,13 @@ from jsonl_lint.core.templates import is_option
 from jsonl_lint.core.wording import quote
 from jsonl_lint.files.json.output import canonical
 from jsonl_lint.mera.dataset import Dataset, example_inputs
-from jsonl_lint.mera.questions import is_media, named_inputs
+from jsonl_lint.mera.questions import LONE_INPUT, is_media, named_inputs
 from jsonl_lint.mera.view import QuestionView
 
 CHECKS = Suite("records")
+
+
+_MASK = (1 << 64) - 1
 
 
 class Shown(NamedTuple):
@@ -33,32 +37,34 @@ def _media_digests(contents: Iterable[str]) -> "array[int]":
     return digests(SEPARATOR + content.encode() for content in contents)
 
 
-def _asked(inputs: Column[Any]) -> "array[int]":
+def _asked(numbers: Sequence[int], inputs: Mapping[str, Column[Any]]) -> "array[int]":
     """Equal for questions that ask the same, apart from empty inputs, white space, and the order of the options."""
-    if str in inputs.types:
-        inputs = inputs.derive(list(map(named_inputs, inputs.values)))
-    names = sorted(set().union(*inputs.values))
-    texts = {
-        name: _texts(inputs.derive(list(map(dict.get, inputs.values, repeat(name), repeat(""))))) for name in names
-    }
-    columns = [[text and name + "\0" + text for text in texts[name]] for name in names if not is_option(name)]
-    if options := [texts[name] for name in names if is_option(name)]:
-        columns.append(["\0".join(sorted(filter(None, row))) for row in zip(*options, strict=True)])
-    rows = zip(*columns, strict=True) if columns else repeat((), len(inputs))
-    return digests(map(str.encode, map("\1".join, map(filter, repeat(None), rows))))
+    sums = [0] * len(numbers)
+    for position, (name, column) in enumerate(inputs.items()):
+        # A sum has no order, and the seed keeps each text with its name. The options share one.
+        texts, seed = _texts(column), digest(b"" if is_option(name) else name.encode())
+        texts = texts if all(texts.values) else texts.where(bool)
+        own = texts.derive(list(map(digest, texts.values, repeat(seed)))).aligned(numbers)
+        terms = own if len(texts) == len(numbers) else [value or 0 for value in own]
+        sums = list(map(_MASK.__and__, map(add, sums, terms))) if position else cast(list[int], terms)
+    return array("Q", sums)
 
 
-def _texts(values: Column[Any]) -> list[str]:
+def _texts(values: Column[Any]) -> Column[bytes]:
     if values.types != {str}:
         values = values.derive([value if type(value) is str else canonical(value).decode() for value in values.values])
-    unordered = {text: options_sorted(text) for text in values.matching(SECOND_ITEM).values}
-    return list(map(unordered.get, values.values, values.trimmed)) if unordered else values.trimmed
+    unordered = {text: options_sorted(text) for text in with_lists(values).values}
+    texts = list(map(unordered.get, values.values, values.trimmed)) if unordered else values.trimmed
+    return values.derive(values.encoded if texts == values.values else list(map(str.encode, texts)))
 
 
 def shown(view: QuestionView) -> list[Shown]:
-    file = view.batch.file
+    file, numbers = view.batch.file, view.inputs.numbers()
+    inputs = dict(view.input_columns)
+    if lone := view.inputs.only(str):
+        inputs[LONE_INPUT] = lone
     return [
-        Shown(file, ("inputs",), view.inputs.numbers(), _asked(view.inputs)),
+        Shown(file, ("inputs",), numbers, _asked(numbers, inputs)),
         *(
             Shown(file, ("inputs", name), contents.numbers(), _media_digests(contents.values))
             for name, contents in view.media_contents.items()
@@ -98,14 +104,15 @@ def leaked_questions(batches: Iterable[list[Shown]], dataset: Dataset) -> Iterat
 
 def _example(dataset: Dataset) -> list[Shown]:
     inputs, place = example_inputs(dataset.metadata), dataset.metadata_place
-    if not inputs or type(inputs) not in (dict, str) or not place or place.record is None:
+    if not inputs or not place or place.record is None:
         return []
     path = ("data_example", "inputs")
+    columns = {name: Batch(place.file, [0], [value]).column() for name, value in named_inputs(inputs).items()}
     media: dict[str, Any] = {
         name: value for name, value in as_object(inputs).items() if is_media(name) and type(value) is str
     }
     return [
-        Shown(place.file, path, [place.record], _asked(Batch(place.file, [0], [inputs]).column())),
+        Shown(place.file, path, [place.record], _asked([0], columns)),
         *(
             Shown(place.file, (*path, name), [place.record], _media_digests([dataset.media_identity(place.file, text)]))
             for name, text in media.items()

@@ -51,6 +51,8 @@ def invalid_prompts(prompts: Prompts, indexes: Iterable[int]) -> Iterator[Findin
 
 @CHECKS.each_batch
 def missing_input(view: QuestionView) -> Iterator[Finding]:
+    if view.fits_its_templates:
+        return
     inputs, templates = view.filled
     for row, (given, template) in enumerate(zip(inputs.values, templates, strict=True)):
         for name in template.slots:

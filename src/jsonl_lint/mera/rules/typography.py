@@ -1,7 +1,8 @@
 """Spaces, quotes and dashes, as MERA's reviewers want them."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from operator import ne
 from typing import NamedTuple
 
@@ -43,20 +44,31 @@ _FAULTS = (
 _EDGE = _Fault(b"", r"\A +| +\Z", "the input starts or ends with a space", "Delete it.")
 
 
-@CHECKS.each_batch
-def typography(examples: Examples[Dataset]) -> Iterator[Finding]:
-    for column in examples.texts(*PROMPT_ROLES):
-        for fault in _FAULTS:
-            yield from _once(column.matching(fault.clue), fault)
+def faults(examples: Examples[Dataset]) -> list[Finding] | None:
+    """The first of each kind in each column, with its count."""
+    columns = examples.texts(*PROMPT_ROLES)
+    suspects = [(column.matching(fault.clue), fault) for column in columns for fault in _FAULTS]
     # Around an option, stray-whitespace reports it.
     for column in examples.texts("question", "context"):
         if column.trimmed != column.values:
-            yield from _once(column.keep(map(ne, column.values, column.trimmed)).where(str.strip), _EDGE)
+            suspects.append((column.keep(map(ne, column.values, column.trimmed)).where(str.strip), _EDGE))
+    return [found for column, fault in suspects if column for found in _first(column, fault)] or None
 
 
-def _once(suspects: Column[str], fault: _Fault) -> Iterator[Finding]:
-    if suspects and (faulty := suspects.where(search := re.compile(fault.pattern).search).where(is_prose)):
-        first = search(faulty.values[0])
-        assert first
-        place = faulty.place(0).characters(*first.span())
-        yield Finding(place, fault.message, fault.hint, group=Group(fault.message, len(faulty)))
+def _first(suspects: Column[str], fault: _Fault) -> Iterator[Finding]:
+    search = re.compile(fault.pattern).search
+    if (faulty := suspects.where(search).where(is_prose)) and (first := search(faulty.values[0])):
+        yield Finding(
+            faulty.place(0).characters(*first.span()), fault.message, fault.hint, group=faulty.group(fault.message)
+        )
+
+
+@CHECKS.across(faults)
+def typography(batches: Iterable[list[Finding]], dataset: Dataset) -> Iterator[Finding]:
+    """They are added up here, since finding a place in every chunk would take longer than all the checks."""
+    kinds: dict[tuple[str, str], Finding] = {}
+    counts: Counter[tuple[str, str]] = Counter()
+    for found in (found for batch in batches for found in batch):
+        kinds.setdefault(key := (found.place.file, found.message), found)
+        counts[key] += found.group.size if found.group else 1
+    return (found._replace(group=Group(found.message, counts[key])) for key, found in kinds.items())

@@ -33,6 +33,8 @@ def unlisted_instruction(view: QuestionView) -> Iterator[Finding]:
 @CHECKS.rules("unused-input", "missing-input")
 def inputs_beside_the_text(view: QuestionView) -> Iterator[Finding]:
     """Inputs that a template does not name, and media that it names in vain."""
+    if view.fits_its_templates:
+        return
     inputs, templates = view.filled
     unused = defaultdict(list)
     for row, (given, template) in enumerate(zip(inputs.values, templates, strict=True)):
