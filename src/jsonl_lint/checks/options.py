@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import compress, repeat
+from itertools import compress, count, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -64,7 +64,12 @@ def _from_fields(examples: Examples[Any]) -> Iterator[Question]:
 
 def _field_place(labels: tuple[str, ...], columns: list[Column[Any]], number: int, label: str) -> Place:
     holders = (column for own, column in zip(labels, columns, strict=True) if own == label)
-    return next(column.place(column.numbers().index(number)) for column in holders if number in column.numbers())
+    return next(column.place(_rows(column)[number]) for column in holders if number in _rows(column))
+
+
+@per_batch
+def _rows(column: Column[Any]) -> dict[int, int]:
+    return dict(zip(column.numbers(), count()))
 
 
 def _line_place(column: Column[str], row: int, listing: Listing, number: int, label: str) -> Place:

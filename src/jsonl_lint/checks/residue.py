@@ -98,9 +98,8 @@ def markup_residue(examples: Examples[Scoring]) -> Iterator[Finding]:
 def _residue(text: str, role: str, examples: Examples[Any], place: Place) -> Iterator[tuple[re.Match[str], str, str]]:
     if hit := re.search("_x00[01][0-9A-F]_", text):
         yield hit, "Excel's escape for a control character", "Delete it."
-    if role == "response" and (
-        hit := re.match(rf"\s*{_THINKING}", text) or re.search(rf"(?s){_THINKING}(?=.*</\1>)", text)
-    ):
+    hit = re.search(_THINKING, text) if role == "response" else None
+    if hit and (f"</{hit[1]}>" in text or not text[: hit.start()].strip()):
         yield hit, "the start of the model's reasoning", "Save only the answer: a judge would score this too."
     # A prompt may be written in a model's chat markup on purpose.
     hit = re.search(_TOKEN if role in _ANSWERS else r"<\|endoftext\|>", text)
