@@ -1,9 +1,9 @@
 """What every chunk of JSON text can do: read one record closely, locate findings, and apply their fixes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from jsonl_lint.core.findings import Edit, Excerpt, Finding, Fix, KeyPath, Location, Place, Span, fixes_of
 from jsonl_lint.core.masking import mask, mask_text
@@ -98,6 +98,9 @@ class JsonChunk:
             if values[row] is not UNREADABLE and may_hold_minus_zero(text := self._text(number)):
                 values[row] = parse_keeping_minus_zero(text)
         return values
+
+    def narrowed(self, numbers: Collection[int]) -> Self:
+        return self
 
     def parse(self) -> Batch:
         return self._batch

@@ -2,10 +2,10 @@
 
 import re
 from array import array
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
+from typing import Any, Self
 
 from jsonl_lint.core.findings import Edit, Finding, Fix, Group, Place, Span
 from jsonl_lint.core.records import UNREADABLE
@@ -113,6 +113,13 @@ class LinesChunk(JsonChunk):
     def _starts(self) -> Sequence[int]:
         # A list would take 40 bytes for each blank line of a file's first megabytes, which are held together.
         return array("I", accumulate((len(line) + 1 for line in self._lines), initial=0))
+
+    def narrowed(self, numbers: Collection[int]) -> Self:
+        rows = [self._lines[number - self.start.line] for number in numbers]
+        # A record that is faulty, or spread over several lines, can be read only among its neighbours.
+        if (values := parse_lines(b"\n".join(rows), len(rows)) if rows else []) is not None:
+            self._numbered = list(numbers), values
+        return self
 
     def _line_span(self, row: int) -> Span:
         return self._starts[row], self._starts[row + 1] - 1

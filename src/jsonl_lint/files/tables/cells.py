@@ -1,13 +1,13 @@
 """Rows of cells, and findings located by their cells."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from jsonl_lint.core.findings import Edit, Excerpt, Finding, Fix, Location, Place
 from jsonl_lint.core.masking import mask_text
-from jsonl_lint.core.records import UNREADABLE, Batch
+from jsonl_lint.core.records import UNREADABLE, Batch, as_object
 from jsonl_lint.files.json.spans import pointer
 
 _EXCERPT = 120
@@ -51,6 +51,9 @@ class RowsChunk:
         self.numbers = range(batch.numbers[0], batch.numbers[-1] + 1) if batch.numbers else range(0)
         self.size = size
 
+    def narrowed(self, numbers: Collection[int]) -> Self:
+        return self
+
     def parse(self) -> Batch:
         return self._batch
 
@@ -69,7 +72,7 @@ class RowsChunk:
         value: Any = self._batch.values[row]
         if value is UNREADABLE:
             return None
-        record = value
+        record = as_object(value)
         for step in place.path:
             value = value.get(step) if type(value) is dict else None
         if type(value) is not str:
