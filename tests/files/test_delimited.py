@@ -46,8 +46,8 @@ def test_csv_as_people_save_it(form):
 
 
 def test_unknown_columns_under_a_title_with_a_comma():
-    with pytest.raises(JobError, match='fields are "Riddle" and "Key"'):
-        convert(write("in.csv", "Quiz, round one;\nRiddle;Key\nOne?;1\nTwo?;2\n"), "out.jsonl")
+    with pytest.raises(JobError, match=r"\nPoser .*\nFoo "):
+        convert(write("in.csv", "Quiz, round one;\nPoser;Foo\nOne?;1\nTwo?;2\n"), "out.jsonl")
 
 
 def test_gzip():

@@ -1,7 +1,6 @@
 """Other tools' layouts, mappings, samples, parts and statistics."""
 
 import json
-import shlex
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -38,43 +37,15 @@ def test_layouts_and_mappings(record, options):
 
 
 @pytest.mark.parametrize(
-    ("record", "options"),
-    [
-        ({"text": "One?", "label": "1"}, {}),
-        ({"prompt": "One?", "expected": "1"}, {}),
-        ({"question": "One?", "option 1": "a", "option 2": "b", "answer": "1"}, {}),
-        ({"input": "One?", "actual_output": "guess"}, {}),
-        ({"input": "One?", "ideal": "1", "target": "2"}, {}),
-        ({"q": "One?", "target": "1"}, {"map": "prompt=q"}),
-    ],
-)
-def test_doubt_is_never_settled_by_a_guess(record, options):
-    with pytest.raises(JobError, match="--map"):
-        converted([record], **options)
-
-
-def test_the_suggested_options_work():
-    advice = run("convert", write("in.csv", "My Text,Gold\nOne?,1\n"), "out.jsonl", code=2).err.splitlines()[-1]
-    run("convert", "in.csv", "out.jsonl", *shlex.split(advice.partition("example: ")[2]), code=0)
-    assert records("out.jsonl") == [ONE]
-
-
-def test_the_suggested_template_works():
-    advice = run("convert", write("in.csv", "Вопрос;А;Б;Ответ\nДа?;x;y;Б\n"), "out.jsonl", code=2).err.splitlines()[-1]
-    run("convert", "in.csv", "out.jsonl", *shlex.split(advice.partition("example: ")[2]), code=0)
-    assert records("out.jsonl")[0]["prompt"] == "Да?\nA. x\nB. y"
-
-
-@pytest.mark.parametrize(
     ("record", "rule"),
     [
         (
-            {"input": [{"role": "system", "content": "a"}, {"role": "user", "content": "b"}], "ideal": "1"},
+            {"input": [{"role": "user", "content": "a"}, {"role": "user", "content": "b"}], "ideal": "1"},
             "unconvertible",
         ),
-        ({"question": "One?", "choices": ["a", "b"], "answer": 2}, "unconvertible"),
-        ({"question": "", "choices": ["a", "b"], "answer": 1}, "empty-prompt"),
-        ({"question": "One?", "answer": {"text": "1"}}, "wrong-type"),
+        ({"question": "One?", "choices": ["a", "b"], "answer": 3}, "unconvertible"),
+        ({"question": "", "choices": ["a", "b"], "answer": 0}, "empty-prompt"),
+        ({"question": "One?", "answer": [["1"]]}, "wrong-type"),
     ],
 )
 def test_records_that_do_not_fit(record, rule):
@@ -121,11 +92,11 @@ def test_a_sample_gives_the_spare_places_to_the_largest_remainders():
 
 def test_parts_are_all_written_or_none():
     write("in.jsonl", sums(2001))
-    assert [len(records(name)) for name in convert("in.jsonl", "qa.jsonl", split=True).files] == [1000, 1000, 1]
+    assert [len(records(name)) for name in convert("in.jsonl", "qa.jsonl", split=True).files] == [667, 667, 667]
     with pytest.raises(JobError, match=r"qa-003\.jsonl would be left over"):
         convert("in.jsonl", "qa.jsonl", split=True, sample=1500, force=True)
     assert not convert(write("bad.jsonl", [*sums(2001), "{"]), "new.jsonl", split=True).ok
-    assert not list(Path().glob("new*")) and len(records("qa-002.jsonl")) == 1000
+    assert not list(Path().glob("new*")) and len(records("qa-002.jsonl")) == 667
 
 
 def test_stats():
@@ -156,18 +127,12 @@ def test_the_charts(snapshot):
 
 
 def test_an_answer_must_name_an_option():
-    rows = [{"question": f"Q{answer!r}", "options": ["x", "y"], "answer": answer} for answer in (1.0, "1", "y", "A, B")]
+    rows = [
+        {"question": f"Q{answer!r}", "options": ["x", "y"], "answer": answer} for answer in (0.0, "C", "y", "A, B", "1")
+    ]
     summary = convert(write("in.jsonl", rows), "out.jsonl")
     assert [(item.line, item.rule) for item in summary.report] == [(2, "answer-not-an-option")]
-    assert records("out.jsonl")[0]["referenceResponse"] == "B"
-
-
-def test_options_that_appear_late_are_not_dropped():
-    rows = [
-        *({"question": f"Q{n}", "answer": "a"} for n in range(1200)),
-        {"question": "Q", "choices": ["x"], "answer": 0},
-    ]
-    assert rules(convert(write("in.jsonl", rows), "out.jsonl", split=True).report) == ["unconvertible"]
+    assert [row["referenceResponse"] for row in records("out.jsonl")] == ["A", "C", "B", "A, B", "B"]
 
 
 def test_records_wrapped_in_a_document():
@@ -183,12 +148,11 @@ def test_labelled_options():
         {"prompt": "Which A?\nA. x\nB. y", "referenceResponse": "A"},
         {"prompt": "Which 2?\nA. x\nB. y", "referenceResponse": "B"},
     ]
-    mixed = write("in.jsonl", [*rows, {**rows[0], "choices": ["x", "y"]}])
-    assert rules(convert(mixed, "mixed.jsonl").report) == ["unconvertible"]
+    assert converted([*rows, {**rows[0], "choices": ["v", "w"]}])[2]["prompt"] == "Which A?\nA. v\nB. w"
 
 
 def test_a_template_cannot_lose_an_option():
-    rows = [{"question": "Which?", "choices": list(options), "answer": 1} for options in ("xy", "xyz")]
+    rows = [{"question": "Which?", "choices": list(options), "answer": 0} for options in ("xy", "xyz")]
     (item,) = convert(write("in.jsonl", rows), "out.jsonl", template="{question} {option_a} or {option_b}").report
     assert (item.line, item.message) == (2, "the template has no place for option C")
 

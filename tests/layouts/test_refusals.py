@@ -7,7 +7,7 @@ from support import records, rules, run, write
 
 from jsonl_lint import JobError, convert
 
-CHOICE = {"question": "Which?", "choices": ["x", "y", "z"], "answer": 2}
+CHOICE = {"question": "Which?", "choices": ["x", "y", "z"], "answer": "C"}
 LISTED = {"prompt": "Which?\nA. x\nB. y\nC. z", "referenceResponse": "C"}
 
 
@@ -17,23 +17,10 @@ def converted(name, content, **options):
     return records("out.jsonl")
 
 
-def after_advice(name, content, *options):
-    advice = run("convert", write(name, content), "out.jsonl", *options, code=2).err.splitlines()[-1]
-    run("convert", name, "out.jsonl", *options, *shlex.split(advice.partition("example: ")[2]), code=0)
-    return records("out.jsonl")
-
-
-@pytest.mark.parametrize("options", [(), ("--template", "{question}"), ("--map", "prompt=question")])
-def test_an_answer_beside_the_truth_may_be_a_models(options):
-    rows = [{"question": "Capital?", "answer": "Lyon", "ground_truth": "Paris"}]
-    assert after_advice("in.jsonl", rows, *options) == [{"prompt": "Capital?", "referenceResponse": "Paris"}]
-
-
 @pytest.mark.parametrize("other", ["", "https://example.org/one", "From a list of capitals"])
 def test_a_field_that_is_plainly_no_answer_raises_no_doubt(other):
-    answer = "B" if " " in other else "y"
-    (record,) = converted("in.csv", f"question,A,B,answer,reference\nWhich?,x,y,{answer},{other}\n")
-    assert record["referenceResponse"] == answer
+    (record,) = converted("in.csv", f"question,A,B,answer,reference\nWhich?,x,y,B,{other}\n")
+    assert record["referenceResponse"] == "B"
 
 
 def test_keeping_the_other_field_settles_the_doubt():
@@ -68,78 +55,21 @@ def test_map_does_not_let_a_template_lose_an_option(name, content, mapping):
     assert item.message == "the template has no place for option C"
 
 
-def test_a_template_without_options_needs_answers_without_them():
-    with pytest.raises(JobError, match="the template shows none"):
-        converted("in.jsonl", [CHOICE], template="Q: {question}")
-    assert converted("in.jsonl", [CHOICE], template="{question}", map="prompt=question")[0]["referenceResponse"] == "2"
-    assert converted("in.jsonl", [{**CHOICE, "answer": "z"}], template="{question}")[0]["referenceResponse"] == "z"
-
-
-@pytest.mark.parametrize("columns", ["opa,opb", "answer_a,answer_b", "ending1,ending2"])
-def test_other_names_for_options_are_asked_about(columns):
-    assert after_advice("in.csv", f"question,{columns},answer\nWhich?,x,y,1\n")[0]["prompt"] == "Which?\nA. x\nB. y"
-
-
 def test_an_option_after_a_missing_letter():
     (record,) = converted("in.csv", "question,option_a,option_b,option_d,answer\nWhich?,x,y,z,D\n")
     assert record["prompt"] == "Which?\nA. x\nB. y\nD. z"
 
 
-def test_endings_are_options():
-    assert after_advice("in.jsonl", [{"ctx": "Which?", "endings": ["x", "y", "z"], "label": 2}]) == [LISTED]
-
-
-@pytest.mark.parametrize(("labels", "reference"), [("ABC", "C"), ("012", "2")])
-def test_a_number_becomes_a_letter_only_where_letters_are_shown(labels, reference):
-    template = "{{question}} {}: {{option_a}} {}: {{option_b}} {}: {{option_c}}".format(*labels)
-    summary = convert(write("in.jsonl", [CHOICE]), "out.jsonl", template=template)
-    assert records("out.jsonl")[0]["referenceResponse"] == reference
-    assert any("letter" in change for change in summary.changes) == reference.isalpha()
-
-
-@pytest.mark.parametrize(("choices", "references"), [("xy", ["A", "B"]), ("10", ["0", "1"])])
-def test_positions_written_as_text(choices, references):
-    rows = [{"question": f"Which {answer}?", "choices": list(choices), "answer": answer} for answer in "01"]
-    assert [row["referenceResponse"] for row in converted("in.jsonl", rows)] == references
-
-
 def test_options_under_their_letters():
     row = {"question": "Which?", "options": {"A": "x", "B": "y", "C": "z"}, "answer": "C"}
     assert converted("in.jsonl", [row]) == [LISTED]
-    odd = {**row, "options": {"A": "x", "other": "y"}}
+    odd = {**row, "options": {"A": "x", "other": "y", "more": "z"}}
     assert rules(convert(write("in.jsonl", [row, odd]), "odd.jsonl").report) == ["unconvertible"]
 
 
 def test_an_option_may_be_the_reference():
     rows = [{**CHOICE, "choices": ["this", "that"]}]
-    assert converted("in.jsonl", rows, map="referenceResponse=choices.0")[0]["referenceResponse"] == "this"
-
-
-def test_options_inside_the_question():
-    choices = [{"label": label, "text": text} for label, text in zip("ABC", "xyz", strict=True)]
-    rows = [{"question": {"stem": "Which?", "choices": choices}, "answerKey": "C"}]
-    mapping = "--map", "prompt=question.stem", "--map", "referenceResponse=answerKey"
-    assert after_advice("in.jsonl", rows, *mapping) == [LISTED]
-
-
-@pytest.mark.parametrize(
-    ("usual", "late"),
-    [
-        ({"option_a": "x", "option_b": "y", "answer": "A"}, {"option_c": "z"}),
-        ({"A": "x", "B": "y", "answer": "A"}, {"C": "z"}),
-        ({}, {"answer": "1"}),
-        ({"answer": "1"}, {"category": "Art"}),
-    ],
-)
-def test_a_field_that_appears_late_is_not_dropped(usual, late):
-    rows = [*({"question": f"Q{number}", **usual} for number in range(1000)), {"question": "Last", **usual, **late}]
-    (item,) = convert(write("in.jsonl", rows), "out.jsonl", ignore="too-many-records").report
-    assert item.line == 1001
-    if mapping := item.hint.partition("--map ")[2].removesuffix("."):
-        record = converted("in.jsonl", rows, ignore="too-many-records", map=mapping)[-1]
-    else:
-        record = converted("in.jsonl", rows[::-1], ignore="too-many-records")[0]
-    assert all(value in "".join(record.values()) for value in late.values())
+    assert converted("in.jsonl", rows, map="referenceResponse=choices.0")[0]["referenceResponse"] == "A"
 
 
 def test_a_field_in_another_letter_case_is_not_dropped():
@@ -154,14 +84,96 @@ def test_a_path_must_lead_somewhere():
     assert refusal.value.hint == 'Try "answers.text.0".'
 
 
+def suggested(name, content, *options):
+    """What each command of the refusal writes."""
+    lines = run("convert", write(name, content), "out.jsonl", "--force", *options, code=2).err.splitlines()
+    commands = [shlex.split(line)[1:] for line in lines if line.startswith("jsonl-lint ")]
+    return [run(*words, code=0) and records("out.jsonl") for words in commands]
+
+
+def firsts(name, content, *options):
+    return [(rows[0]["prompt"], rows[0].get("referenceResponse")) for rows in suggested(name, content, *options)]
+
+
+STORY = "Ann picked two pears on Monday."
+
+
 @pytest.mark.parametrize(
-    ("name", "content", "cause"),
+    ("record", "readings"),
     [
-        ("in.csv", "What is 2+2?,1,2,3,4,D\nWhat is 3+3?,6,2,3,4,A\n", "add a header row"),
-        ("in.json", {"canary": "x", "examples": [{"input": "One?", "target": "1"}]}, 'wrapped, under "examples"'),
-        ("in.json", {"question": {"0": "One?", "1": "Two?"}, "answer": {"0": "1", "1": "2"}}, "column by column"),
-        ("in.json", {"question": ["One?", "Two?"], "answer": ["1", "2"]}, "column by column"),
+        ({"query": "One?", "response": "1"}, [("One?", "1"), ("One?", None)]),
+        ({"prompt": "One?", "response": "1"}, [("One?", "1"), ("One?", None)]),
+        ({"input": "One?", "actual_output": "guess"}, [("One?", "guess"), ("One?", None)]),
+        ({"question": "One?", "zq": "uno"}, [("One?", "uno"), ("One?", None)]),
+        ({"question": "One?", "answer": "1", "faithfulness": 0}, [("One?", "1"), ("One?", None)]),
+        ({"question": "One?", "answer": "1", "reference": "page 7"}, [("One?", "page 7"), ("One?", "1")]),
+        ({"question": "One?", "answer_en": "one", "answer_es": "uno"}, [("One?", "one"), ("One?", "uno")]),
+        ({"zq": STORY, "question": "How many?", "answer": "2"}, [(f"{STORY}\n\nHow many?", "2"), ("How many?", "2")]),
+        ({"question": "Which?", "one": "x", "two": "y", "answer": "B"}, [("Which?\nA. x\nB. y", "B"), ("Which?", "B")]),
+        ({**CHOICE, "answer": 2}, [(LISTED["prompt"], "C"), (LISTED["prompt"], "B")]),
     ],
 )
-def test_the_cause_is_named(name, content, cause):
-    assert cause in run("convert", write(name, content), "out.jsonl", code=2).err
+def test_each_fair_reading_gets_a_command_that_gives_it(record, readings):
+    assert firsts("in.jsonl", [record]) == readings
+
+
+def test_a_command_settles_every_doubt_at_once():
+    found = firsts("in.jsonl", [{"zq": STORY, **CHOICE, "answer": 2}])
+    assert sorted((STORY in prompt, answer) for prompt, answer in found) == [
+        (False, "B"),
+        (False, "C"),
+        (True, "B"),
+        (True, "C"),
+    ]
+
+
+def test_a_command_keeps_the_other_options():
+    rows = [{**CHOICE, "question": f"Which {n}?", "answer": 1, "my part": n} for n in (1, 3)]
+    options = "--where", "my part>2", "--template", r"Q: {question}\n{options}", "--task", "qa"
+    assert firsts("in.jsonl", rows, *options)[0] == ("Q: Which 3?\nA. x\nB. y\nC. z", "B")
+
+
+def test_the_refusal_shows_each_field_with_its_role_and_a_value():
+    with pytest.raises(JobError) as refusal:
+        converted("in.jsonl", [{"id": 7, "zq": STORY, "question": "How many?", "answer": "2", "author": None}])
+    assert [line.split(None, 2) for line in refusal.value.details] == [
+        ["id", "id", '"7"'],
+        ["zq", "?", f'"{STORY}"'],
+        ["question", "question", '"How many?"'],
+        ["answer", "answer", '"2"'],
+        ["author", "empty"],
+    ]
+
+
+def test_without_evidence_the_command_has_a_blank():
+    with pytest.raises(JobError) as refusal:
+        converted("in.csv", "aa,bb,cc\nred,oak,one\nblue,elm,two\n")
+    ((_, command),) = refusal.value.commands
+    assert command.endswith("--map question=FIELD --map referenceResponse=FIELD")
+
+
+def test_a_question_that_repeats_needs_what_tells_its_records_apart():
+    table = "question,land,answer\nIts capital?,Peru,Lima\nIts capital?,Chad,N'Djamena\n"
+    assert firsts("in.csv", table)[0] == ("Peru\n\nIts capital?", "Lima")
+
+
+def test_a_template_without_options_needs_answers_without_them():
+    assert firsts("in.jsonl", [CHOICE], "--template", "Q: {question}") == [(f"Q: {LISTED['prompt']}", "C")]
+    assert converted("in.jsonl", [CHOICE], template="{question}", map="prompt=question")[0]["referenceResponse"] == "z"
+    assert converted("in.jsonl", [{**CHOICE, "answer": "z"}], template="{question}")[0]["referenceResponse"] == "z"
+
+
+def test_one_passage_with_a_list_does_not_excuse_the_template():
+    rows = [{**CHOICE, "question": text} for text in ("A. Go. B. Stay. Which?", "Which one?", "Which other?")]
+    with pytest.raises(JobError, match="the template shows none"):
+        converted("in.jsonl", rows, template="Q: {question}")
+
+
+def test_a_table_with_no_header_is_not_guessed_at():
+    table = "What is two and two?,four,easy\nWhat is three and three?,six,hard\n"
+    assert "--columns" in run("convert", write("in.csv", table), "out.jsonl", code=2).err
+
+
+def test_several_collections_are_asked_about():
+    document = {part: [{"question": f"In {part}?", "answer": "1"}] for part in ("train", "test")}
+    assert firsts("in.json", document) == [("In train?", "1"), ("In test?", "1")]

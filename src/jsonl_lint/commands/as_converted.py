@@ -8,12 +8,17 @@ from jsonl_lint.commands.readers import open_source
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.wording import as_argument, as_arguments
+from jsonl_lint.files.memory import Data
 from jsonl_lint.files.storage import Stored
 
 
-def inspect_as_converted(stored: Stored, settings: Settings, progress: Progress | None) -> Inspection:
+def inspect_as_converted(stored: Stored | Data, settings: Settings, progress: Progress | None) -> Inspection:
     options = as_arguments({"task": settings.task, "job": settings.job, "metric": settings.metrics})
-    command = ("check", as_argument(None if stored.is_piped else stored.name), *options)
+    command = (
+        "check",
+        as_argument(stored.name if isinstance(stored, Stored) and not stored.is_piped else None),
+        *options,
+    )
     request = Request(settings, "bedrock", answers="first", command=command)
     source = open_source(stored, request)
     writer = BedrockWriter(source, request, read)

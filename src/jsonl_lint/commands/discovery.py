@@ -1,7 +1,7 @@
 """Turns the paths that a user names into datasets to check."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -10,11 +10,12 @@ from msgspec.structs import astuple
 from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.commands.configuration import Configuration
-from jsonl_lint.commands.targets import Drafts, MeraFolder, RecordsFile, Target, file_target
+from jsonl_lint.commands.targets import Drafts, InMemory, MeraFolder, RecordsFile, Target, file_target
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.wording import listing
+from jsonl_lint.files.memory import Data
 from jsonl_lint.files.s3 import SCHEME
 from jsonl_lint.files.storage import STDIN_NAME, Readable, Stored, StrPath, plain_errors
 
@@ -34,11 +35,15 @@ class Unreachable(NamedTuple):
 
 
 def find_targets(
-    paths: Readable | Iterable[Readable], configuration: Configuration, force_exclude: bool = False
+    paths: Readable | Iterable[Readable] | Data, configuration: Configuration, force_exclude: bool = False
 ) -> list[Target]:
     """Each dataset once, however many of its files are named."""
+    if hasattr(paths, "shape"):
+        return [InMemory(cast(Data, paths))]
     several = not isinstance(paths, str | os.PathLike) and not hasattr(paths, "read")
     named = list(cast(Iterable[Readable], paths if several else [paths]))
+    if named and isinstance(named[0], Mapping):
+        return [InMemory(cast(Data, named))]
     unique: dict[str, Target] = {}
     empty, streams = [], 0
     for path in dict.fromkeys(named):

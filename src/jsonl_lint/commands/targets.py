@@ -9,7 +9,7 @@ from jsonl_lint.checks.engine import Inspection, Progress
 from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.settings import Settings
-from jsonl_lint.files.json.file import LinesFile
+from jsonl_lint.files.memory import MEMORY_NAME, Data
 from jsonl_lint.files.storage import Stored
 
 Drafts = Mapping[str, Stored]
@@ -48,6 +48,17 @@ class RecordsFile(NamedTuple):
         return inspect_as_converted(self.stored, settings, progress)
 
 
+class InMemory(NamedTuple):
+    data: Data
+    name: str = MEMORY_NAME
+    path: None = None
+
+    def inspect(self, settings: Settings, policy: Policy, progress: Progress | None, drafts: Drafts) -> Inspection:
+        from jsonl_lint.commands.as_converted import inspect_as_converted
+
+        return inspect_as_converted(self.data, settings, progress)
+
+
 class MeraFolder(NamedTuple):
     path: Path
     lone: Path | None = None
@@ -73,16 +84,13 @@ class MeraFolder(NamedTuple):
 def file_target(stored: Stored) -> Target:
     if stored.is_piped or stored.name.lower().endswith(BEDROCK.extension):
         return RecordsFile(stored)
-
-    from jsonl_lint.layouts.sources import is_table
-    from jsonl_lint.mera.folder import BUILT_METADATA, RAW_FILES, SHOTS, TEST, Folder
-    from jsonl_lint.mera.recognition import is_question_file, wraps_records
+    from jsonl_lint.mera.folder import BUILT_METADATA, RAW_FILES
 
     if stored.path and stored.path.name in (*RAW_FILES, BUILT_METADATA):
         return MeraFolder(stored.path.parent)
-    if is_table(stored.name) or stored.name.lower().endswith(".gz"):
-        return RecordsFile(stored, is_jsonl=False)
-    if is_question_file(file := LinesFile(stored)) and stored.path:
+    from jsonl_lint.commands.inputs import kind_of
+    from jsonl_lint.mera.folder import SHOTS, TEST, Folder
+
+    if (kind := kind_of(stored)) == "questions" and stored.path:
         return MeraFolder(Folder.around(stored.path).path, None if stored.path.name in (TEST, SHOTS) else stored.path)
-    is_document = stored.name.lower().endswith(".json") and (wraps_records(file) or not file.numbered_by_line)
-    return RecordsFile(stored, is_jsonl=not is_document)
+    return RecordsFile(stored, is_jsonl=kind == "lines")

@@ -18,6 +18,8 @@ class Opened:
         self.first: Place | None = None
         """Where the first of the sample is."""
         self.head: list[Chunk] = []
+        self.is_whole = True
+        """Whether the sample has every record that can be read."""
         self._rest = source.chunks()
         self._failure: Unreadable | None = None
         try:
@@ -29,6 +31,7 @@ class Opened:
                 self.sample += records.values[: SAMPLE_RECORDS - len(self.sample)]
                 self.first = self.first or (records.place(0) if records else None)
                 if len(self.sample) >= SAMPLE_RECORDS or sum(chunk.size for chunk in self.head) >= _SAMPLE_BYTES:
+                    self.is_whole = False
                     break
         except Unreadable as failure:
             self._failure = failure

@@ -1,18 +1,13 @@
 """Recognises the record layouts of other evaluation tools."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
-from string import ascii_uppercase
 from typing import NamedTuple
 
 from jsonl_lint.core.facts.layouts import LAYOUTS
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.wording import folded
-
-OPTION_NAMES = {letter: f"option_{letter.lower()}" for letter in ascii_uppercase}
-"""The input that holds each letter's option."""
 
 
 class Match(NamedTuple):
@@ -42,10 +37,6 @@ def matching_layouts(keys: Iterable[str]) -> list[Match]:
 def answer_key(keys: Iterable[str]) -> str | None:
     """The key that some other layout would take for the right answer."""
     return find_key(keys, (name for layout in LAYOUTS.layouts if not layout.file for name in layout.reference))
-
-
-def is_option_like(key: str) -> bool:
-    return re.fullmatch(LAYOUTS.option_like, folded(key)) is not None
 
 
 def common_keys(sample: Sequence[Record]) -> list[str]:

@@ -1,77 +1,136 @@
 """Opens a source that is neither Bedrock's nor MERA's."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from jsonl_lint.checks import shape
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.examples import Examples
-from jsonl_lint.core.findings import Unreadable
-from jsonl_lint.core.reader import Reader, Source, SourceFile
-from jsonl_lint.core.records import DOCUMENT, Record, RecordFile
+from jsonl_lint.core.facts.bedrock import BEDROCK, CATEGORY, PROMPT, REFERENCE
+from jsonl_lint.core.facts.mera import MERA
+from jsonl_lint.core.reader import Source, SourceFile
+from jsonl_lint.core.records import Record, RecordFile
 from jsonl_lint.core.suite import chosen
-from jsonl_lint.core.views import View
+from jsonl_lint.core.templates import parse_template
 from jsonl_lint.core.wording import quote
-from jsonl_lint.files.head import Opened
+from jsonl_lint.files.head import SAMPLE_RECORDS, Opened
 from jsonl_lint.files.input import Input
-from jsonl_lint.files.json.file import JsonFile
+from jsonl_lint.files.nested import NestedFile
 from jsonl_lint.files.tables.rows import TextTable
-from jsonl_lint.layouts.mapping import Mapping
-from jsonl_lint.layouts.matching import Matcher
+from jsonl_lint.layouts.building import LayoutReader
+from jsonl_lint.layouts.casting import Doubt, Sample
 from jsonl_lint.layouts.names import find_key
-from jsonl_lint.layouts.sample import Sample
+from jsonl_lint.layouts.paths import is_filled
+from jsonl_lint.layouts.plan import Plan
+from jsonl_lint.layouts.planning import plan_for
+from jsonl_lint.layouts.selection import Selection, pages
+
+_HOLDERS_OF_A_LATE_FIELD = 20
+_MOST_FIELDS = 500
 
 
-class LayoutReader(Reader):
-    def __init__(self, mapping: Mapping) -> None:
-        super().__init__()
-        self.mapping = mapping
+def open_layout(found: Input, request: Request, category: str | None = None) -> Source:
+    """`category` is for a source that has none."""
+    opened = _innermost(found.file, request)
+    file = opened.source
+    if isinstance(file, TextTable) and file.has_cell_faults:
+        # Until the roles are known, so is not which cells matter, and a faulty one must not hide its row.
+        file.needed = ()
+        opened = Opened(file)
+    selection = Selection.of(file.name, [file], request)
+    sample = _sample(opened, selection, request)
+    try:
+        plan = plan_for(sample, request)
+    except Doubt as doubt:
+        from jsonl_lint.layouts.refusal import refusal
 
-    def examples(self, view: View[Any]) -> Examples[Any]:
-        return self.mapping.examples(view)
-
-
-def open_layout(found: Input, request: Request) -> Source:
-    opened, options = found.file, request.settings.source
-    file, sample = opened.source, opened.sample
-    if isinstance(file, JsonFile):
-        sample = [*sample, *_first_holders(file, sample, [source for _, source in (*options.map, *options.responses)])]
-    fields = getattr(file, "columns", None) or list(dict.fromkeys(chain.from_iterable(sample)))
-    mapping = Matcher(Sample(file.name, fields, sample), options, request.keep).mapping()
-    if twice := mapping.used() & getattr(file, "repeated", set()):
-        raise JobError(f"{file.name} has two columns named {quote(str(min(twice)))}", "Rename one of them.")
-    if isinstance(file, TextTable) and request.to not in ("mera", "hub"):
-        kept = {find_key(file.columns, [name]) for name in request.keep}
-        file.needed = {str(path[0]) for path, _ in mapping.routes()} | kept
+        raise refusal(doubt) from None
+    if category and not any(piece.role in (CATEGORY, "domain") for piece in plan.others):
+        plan = plan._replace(category=category)
+    if isinstance(file, TextTable):
+        _name_needed_columns(file, plan, request)
         opened = Opened(file) if file.has_cell_faults else opened
-    return Source(
+    source = Source(
         found.name,
         "layout",
-        [SourceFile(file, LayoutReader(mapping))],
+        [SourceFile(file, LayoutReader(plan))],
         opened.sample,
         opened.chunks,
         chosen([shape.CHECKS], ["not-an-object"]),
         paths=list(filter(None, [found.path])),
+        roles=plan.roles,
+    )
+    return selection.applied(source, request)
+
+
+def _innermost(opened: Opened, request: Request) -> Opened:
+    file = opened.source
+    holds_more = any(type(value) in (list, dict) for record in opened.sample[:10] for value in record.values())
+    if isinstance(file, NestedFile) or not (holds_more or request.settings.source.records):
+        return opened
+    from jsonl_lint.files.json.file import DocumentFile
+    from jsonl_lint.layouts.documents import inner_records
+
+    inner = file if isinstance(file, DocumentFile) else inner_records(file, opened.sample, request)
+    return opened if inner is file else Opened(inner)
+
+
+def _sample(opened: Opened, selection: Selection, request: Request) -> Sample:
+    file = opened.source
+    records = selection.records(opened.sample)
+    columns = [name for name in getattr(file, "columns", ()) if (name,) not in selection.dropped]
+    if not opened.is_whole:
+        records = [*records, *_later_records(file, selection, records, columns)]
+    # With no match, the conversion says so, whatever the roles are.
+    records = records or selection._replace(conditions=()).records(opened.sample)
+    names = columns or list(dict.fromkeys(chain.from_iterable(records)))
+    is_bedrock = file.name.lower().endswith(BEDROCK.extension) and PROMPT in names and REFERENCE in names
+    is_reshaped = not {target for target, _ in request.settings.source.map} <= {CATEGORY}
+    is_final = (getattr(file, "is_exact", False) and PROMPT in names) or is_bedrock
+    is_headless = getattr(file, "is_headless", False)
+    return Sample(file.name, names, records, is_headless, is_final and not is_reshaped, _placeholders(request))
+
+
+def _later_records(
+    file: RecordFile, selection: Selection, first: list[Record], columns: Sequence[str]
+) -> Iterator[Record]:
+    """A few for each field that the first records lack, and more of any kind if --where left few of those."""
+    seen = {name for name in set().union(*first) if any(is_filled(record.get(name)) for record in first)}
+    wanted = SAMPLE_RECORDS - len(first) if selection.conditions else 0
+    if columns and seen.issuperset(columns) and not wanted:
+        return
+    for page in map(selection.records, pages(file)):
+        yield from page[:wanted]
+        wanted = max(wanted - len(page), 0)
+        for name in sorted(set().union(*page) - seen):
+            if holders := list(
+                islice((record for record in page if is_filled(record.get(name))), _HOLDERS_OF_A_LATE_FIELD)
+            ):
+                seen.add(name)
+                yield from holders
+            if len(seen) > _MOST_FIELDS:
+                return
+
+
+def _placeholders(request: Request) -> frozenset[str]:
+    """The writer reports whatever is wrong with the templates."""
+    texts: Any = []
+    if request.to in ("mera", "hub"):
+        with suppress(OSError, ValueError, RecursionError):
+            texts = json.loads((request.prompts or request.destination / MERA.files.raw_metadata).read_bytes())
+    texts = texts.get("prompts") if type(texts) is dict else texts
+    return frozenset(
+        name for text in (texts if type(texts) is list else ()) for name in parse_template(str(text)).names
     )
 
 
-def _first_holders(file: RecordFile, sample: list[Record], paths: list[str]) -> Iterator[Record]:
-    """For each field that an option names and the sample lacks, the first record that has it."""
-
-    def lacking(records: list[Record], wanted: list[str]) -> list[str]:
-        keys = set().union(*records)
-        return [path for path in wanted if not find_key(keys, [path, path.partition(".")[0]])]
-
-    paths = lacking(sample, paths)
-    with suppress(Unreadable):
-        for chunk in file.chunks() if paths else ():
-            records = [] if chunk.numbers.start == DOCUMENT else chunk.parse().column().only(dict).values
-            for record in records if lacking(records, paths) != paths else ():
-                if (rest := lacking([record], paths)) != paths:
-                    paths = rest
-                    yield record
-            if not paths:
-                return
+def _name_needed_columns(table: TextTable, plan: Plan, request: Request) -> None:
+    used = {str(path[0]) for path in plan.used}
+    if twice := used & table.repeated:
+        raise JobError(f"{table.name} has two columns named {quote(min(twice))}", "Rename one of them.")
+    named = {find_key(table.columns, [name]) for name in request.keep}
+    pieces = {str(piece.path[0]) for piece in plan.others if piece.path and piece.role != "id"}
+    table.needed = None if request.to in ("mera", "hub") else used | named | pieces | set(plan.awaited)

@@ -1,19 +1,23 @@
 """Opens a file of records by its name. A reader is imported only when it is needed."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.findings import Unreadable
 from jsonl_lint.core.records import Chunk, RecordFile
 from jsonl_lint.core.settings import SourceOptions
 from jsonl_lint.files.json.file import LinesFile
-from jsonl_lint.files.storage import Stored
+from jsonl_lint.files.storage import Stored, plain_errors
 
 _FOR_ANY_LAYOUT = ("map", "template", "drop", "answer_numbers", "where")
 _DELIMITED = (".csv", ".tsv")
+_JSON = (".json", ".jsonl", ".ndjson")
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 
@@ -47,7 +51,26 @@ class _Refused(NamedTuple):
         raise self.failure
 
 
-def open_records(stored: Stored, options: SourceOptions) -> RecordFile:
+def data_files(folder: Path) -> list[Path]:
+    """In the order of their names, in which 2 comes before 10. A spreadsheet program's lock files are none."""
+    with plain_errors(f"read {folder}"):
+        paths = [path for path in folder.iterdir() if path.is_file() and not path.name.startswith((".", "~$"))]
+    found = (path for path in paths if is_table(path.name) or _suffix(path.name) in _JSON)
+    return sorted(found, key=lambda path: re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path.name))
+
+
+def unwrapped(file: RecordFile, request: Request) -> RecordFile:
+    """A JSON document as the records that it holds, wherever in it they lie."""
+    if not isinstance(file, LinesFile) or not file.is_one_object:
+        return file
+    if _suffix(file.name) == BEDROCK.extension and b'"prompt"' in file.head and not request.settings.source.records:
+        return file
+    from jsonl_lint.layouts.documents import document_records
+
+    return document_records(file, request)
+
+
+def open_file(stored: Stored, options: SourceOptions) -> RecordFile:
     from jsonl_lint.layouts.matching import header_score
 
     suffix, score = _suffix(stored.name), partial(header_score, options)
@@ -60,6 +83,8 @@ def open_records(stored: Stored, options: SourceOptions) -> RecordFile:
         raise JobError(f"{stored.name} is a kind of spreadsheet that cannot be read", "Save it as .xlsx or .csv.")
     if options.sheet is not None and suffix not in _WORKBOOKS:
         raise JobError(f"--sheet is for workbooks, and {stored.name} is not one", "Leave it out.")
+    if options.columns and suffix not in (*_DELIMITED, *_WORKBOOKS):
+        raise JobError(f"--columns is for a table with no header, and {stored.name} is not one", "Leave it out.")
     if options.encoding and suffix not in _DELIMITED:
         raise JobError(f"--encoding is for CSV and TSV, and {stored.name} is neither", "Leave it out.")
     if suffix in _DELIMITED:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from jsonl_lint.cli.reports.terminal import Terminal
+from jsonl_lint.core.masking import mask_text
 from jsonl_lint.core.report import Checked, Report
 from jsonl_lint.core.wording import command, counted, listing, quote
 
@@ -12,6 +13,10 @@ if TYPE_CHECKING:
     from jsonl_lint.commands.docs import Docs
     from jsonl_lint.commands.upload import Upload
     from jsonl_lint.core.conversion import Conversion
+
+
+_FIRST_LINES, _LAST_LINES = 3, 8
+_LINE_END = 100
 
 
 def _headline(terminal: Terminal, ok: bool, subject: str, *rest: tuple[str, str]) -> None:
@@ -81,7 +86,9 @@ def print_conversion(terminal: Terminal, conversion: "Conversion") -> None:
     _headline(terminal, True, conversion.source + arrow + conversion.destination, (counts, ""))
     dropped = [f"{quote(name)} ({count:,})" for name, count in conversion.dropped.items()]
     rows = {
-        "Fields": [source + arrow + target for source, target in conversion.mapping],
+        "Fields": [
+            source + arrow + target + _role(conversion, source, target) for source, target in conversion.mapping
+        ],
         "Fixed": [_fixed(report)] if report.fixed else [],
         "Skipped": [f"{counted(conversion.skipped, 'invalid record')}, listed above"] if conversion.skipped else [],
         "Dropped": [
@@ -97,9 +104,32 @@ def print_conversion(terminal: Terminal, conversion: "Conversion") -> None:
         for index, line in enumerate(lines):
             shown = terminal.privacy.message(line, conversion.private, quotes_names=True)
             terminal.hang(terminal.text(f"  {'' if index else label:<9}", style), terminal.text(shown))
+    if conversion.first_prompt and terminal.privacy.allows(conversion.private):
+        _print_first(terminal, "Prompt", conversion.first_prompt)
+        _print_first(terminal, "Answer", conversion.first_reference or "")
     if conversion.next_command:
         terminal.say_unbroken((f"  {'Next':<9}", "quiet"), (conversion.next_command, "hint"))
     terminal.own_up()
+
+
+def _role(conversion: "Conversion", source: str, target: str) -> str:
+    """Only where several fields make up the prompt does its name not say it."""
+    role = conversion.roles.get(source)
+    is_shared = sum(other == target for _, other in conversion.mapping) > 1
+    return f" ({role})" if role and is_shared else ""
+
+
+def _print_first(terminal: Terminal, label: str, text: str) -> None:
+    """Of a long text, the start and the end: the question and its options come last."""
+    gap = terminal.symbol("…", "...")
+    lines = [
+        line if len(line) <= 2 * _LINE_END else f"{line[:_LINE_END]} {gap} {line[-_LINE_END:]}"
+        for line in mask_text(text).splitlines()
+    ]
+    if len(lines) > _FIRST_LINES + _LAST_LINES + 1:
+        lines[_FIRST_LINES:-_LAST_LINES] = [gap]
+    for index, line in enumerate(lines):
+        terminal.hang(terminal.text(f"  {'' if index else label:<9}", "quiet"), terminal.text(line))
 
 
 def print_docs(terminal: Terminal, docs: "Docs") -> None:

@@ -3,11 +3,6 @@
 from jsonl_lint.core.facts import Facts, decoded
 
 
-class LabelledChoices(Facts):
-    texts: str
-    labels: str
-
-
 class Layout(Facts):
     prompt: list[str]
     reference: list[str]
@@ -16,14 +11,6 @@ class Layout(Facts):
 
 
 class Layouts(Facts):
-    category: list[str]
-    choices: list[str]
-    labelled_choices: LabelledChoices
-    option_prefixes: list[str]
-    option_like: str
-    answer_like: list[str]
-    truth: list[str]
-    plain: Layout
     layouts: list[Layout]
 
 

@@ -24,7 +24,7 @@ _MARGIN = 4096
 
 def array_start(head: bytes, key: str) -> int | None:
     """Just past the `[` of a top-level key, found even if what precedes it is not valid JSON."""
-    for match in re.finditer(rb'"%s"\s*+:\s*+\[' % key.encode(), head):
+    for match in re.finditer(rb'"%s"\s*+:\s*+\[' % re.escape(key).encode(), head):
         outside_strings = re.sub(STRING, b"", head[: match.start()])
         if outside_strings.count(b"{") - outside_strings.count(b"}") == 1:
             return match.end()

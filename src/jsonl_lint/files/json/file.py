@@ -10,6 +10,7 @@ from jsonl_lint.core.facts.files import FILES
 from jsonl_lint.core.findings import Finding, Fix, Place, Unreadable
 from jsonl_lint.files.json.chunk import JsonChunk
 from jsonl_lint.files.json.lines import FENCE, line_chunks
+from jsonl_lint.files.json.spans import value_end
 from jsonl_lint.files.json.values import MARK, is_json
 from jsonl_lint.files.storage import BLOCK_SIZE, Stored
 
@@ -104,6 +105,16 @@ class LinesFile(JsonFile):
             return None
         first_line, _, rest = self.head.removeprefix(MARK).lstrip().partition(b"\n")
         return None if rest.strip() and is_json(first_line) else opening.end()
+
+    @cached_property
+    def is_one_object(self) -> bool:
+        """Rather than one on each line."""
+        text = self.head.removeprefix(MARK).lstrip()
+        if not text.startswith(b"{") or re.search(rb"\}\s*\n\{", text):
+            return False
+        if text[value_end(text, 0) :].strip():
+            return b"\n" in text[: value_end(text, 0)] and not re.search(rb"(?m)^\{", text[1:])
+        return len(self._raw_head) < BLOCK_SIZE or not any(b"\n{" in block for block in self.blocks())
 
     def chunks(self) -> Iterator[JsonChunk]:
         if _NO_RECORDS.fullmatch(self.head) and len(self._raw_head) < BLOCK_SIZE:

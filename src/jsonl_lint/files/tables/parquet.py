@@ -3,7 +3,7 @@
 import datetime
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from itertools import repeat
@@ -67,12 +67,10 @@ class ParquetFile:
             self.columns = table.schema_arrow.names
             metadata = table.schema_arrow.metadata or {}
             self.domain = metadata.get(DOMAIN_KEY, b"").decode() or None
-            features, first = labelled_features(metadata), 1
+            first = 1
             for page in _pages(arrow, table.iter_batches(_ROWS_AT_ONCE, use_threads=False)):
                 numbers = range(first, first := first + page.num_rows)
-                records = _records(arrow, page)
-                if features:
-                    records = [with_label_names(record, features) for record in records]
+                records = arrow_records(page.replace_schema_metadata(metadata))
                 size = max(self.size * len(numbers) // max(table.metadata.num_rows, 1), page.nbytes // _USUAL_PACKING)
                 yield RowsChunk(Batch(self.name, numbers, records), numbers, self.columns, None, size)
 
@@ -93,6 +91,11 @@ def _pages(arrow: Any, batches: Iterator[Any]) -> Iterator[Any]:
         yield from (table.slice(start, step) for start in range(0, rows, step))
 
 
+def arrow_records(page: Any) -> list[dict[str, Any]]:
+    records, features = _records(load_pyarrow(), page), labelled_features(page.schema.metadata or {})
+    return [with_label_names(record, features) for record in records] if features else records
+
+
 def _records(arrow: Any, page: Any) -> list[dict[str, Any]]:
     columns, has_gaps = [], False
     for name, column in zip(page.schema.names, page.columns, strict=True):
@@ -110,22 +113,25 @@ def _records(arrow: Any, page: Any) -> list[dict[str, Any]]:
             column = column.cast(arrow.string())
         if name == "outputs" and arrow.types.is_struct(column.type):
             # A withheld answer that was an object is null, and the key is not optional.
-            columns.append([_as_json(value) or "" for value in column.to_pylist()])
+            columns.append([as_json(value) or "" for value in column.to_pylist()])
             continue
-        columns.append(column.to_pylist() if is_plain else list(map(_as_json, column.to_pylist())))
+        columns.append(column.to_pylist() if is_plain else list(map(as_json, column.to_pylist())))
     records = list(map(dict, map(zip, repeat(page.schema.names), zip(*columns, strict=True))))
     if has_gaps:
         return [{name: value for name, value in record.items() if value is not None} for record in records]
     return records
 
 
-def _as_json(value: Any) -> Any:
-    if type(value) is dict:
-        return {key: plain for key, item in value.items() if (plain := _as_json(item)) is not None}
+def as_json(value: Any) -> Any:
+    if value is None or type(value) in (str, int, bool, bytes):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): plain for key, item in value.items() if (plain := as_json(item)) is not None}
     if isinstance(value, list | tuple):
-        return list(map(_as_json, value))
+        return list(map(as_json, value))
     if isinstance(value, float | Decimal):
         return None if math.isnan(value) else LosslessFloat(str(value).encode()) if math.isfinite(value) else str(value)
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
-    return value if value is None or type(value) in (str, int, bool, bytes) else str(value)
+    # NumPy's arrays and numbers have this method.
+    return as_json(value.tolist()) if hasattr(value, "tolist") else str(value)

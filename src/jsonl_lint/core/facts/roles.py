@@ -1,0 +1,25 @@
+"""The words of field names."""
+
+from jsonl_lint.core.facts import Facts, decoded
+
+
+class Documents(Facts):
+    splits: str
+
+
+class Chats(Facts):
+    speaker: list[str]
+    text: list[str]
+    system: list[str]
+    user: list[str]
+    assistant: list[str]
+
+
+class Roles(Facts):
+    words: dict[str, str]
+    documents: Documents
+    chats: Chats
+    extensions: dict[str, list[str]]
+
+
+ROLES = decoded("roles", Roles)

@@ -1,0 +1,183 @@
+"""The fields of a source's first records, and what their values are like."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any
+
+from jsonl_lint.core.facts.roles import ROLES
+from jsonl_lint.core.findings import KeyPath
+from jsonl_lint.core.records import Record
+from jsonl_lint.files.nested import EACH
+from jsonl_lint.layouts.chats import is_chat
+from jsonl_lint.layouts.options import Offered, OptionFields, are_in_order
+from jsonl_lint.layouts.paths import dotted, is_filled, texts_in, values_at
+from jsonl_lint.layouts.values import spelled, unpacked
+from jsonl_lint.layouts.vocabulary import ANSWERS, MEDIA, PASSAGES, UNKNOWN, Meaning, meaning_of
+
+LOOKED_AT = 100
+"""So many values show what a field is like."""
+_DEEPEST = 4
+_MOST_INNER_KEYS = 40
+_PROSE_WORDS = 5
+_LONG_TEXT = 200
+_IDEOGRAPH = "[\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f]"
+
+
+def mostly(flags: Iterator[object] | Sequence[object], share: float = 0.5) -> bool:
+    found = list(map(bool, flags))
+    return sum(found) > share * len(found)
+
+
+class Field:
+    def __init__(self, path: KeyPath, records: Sequence[Record], meaning: Meaning | None = None) -> None:
+        self.path = path
+        self.name = dotted(path)
+        self.meaning = meaning or meaning_of(self.name)
+        self.column = values_at(records, path)
+        """A value for each record, or None."""
+        self.values = list(islice(filter(is_filled, self.column), LOOKED_AT))
+        self.types = set(map(type, self.values))
+
+    @property
+    def kind(self) -> str:
+        return self.meaning.kind
+
+    def take_for(self, kind: str) -> None:
+        self.meaning = Meaning(kind)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """For each value, all the text in it."""
+        return [spelled(value) or " ".join(text for _, text in texts_in(value)) for value in self.values]
+
+    @cached_property
+    def is_scalar(self) -> bool:
+        return self.types.isdisjoint((list, dict, bytes))
+
+    @cached_property
+    def has_words(self) -> bool:
+        """Its values are neither numbers, nor addresses, nor identifiers."""
+        token = r"https?://\S+|[\W\d_]*|(?a:\S*[\d_/.]\S*\w)|(?i:true|false)|.*\.(?i:pdf|txt|docx?|md|html?)"
+        return mostly([not re.fullmatch(token, text[:_LONG_TEXT].strip()) for text in self.texts], 0.2)
+
+    @cached_property
+    def is_prose(self) -> bool:
+        longest = (max((text for _, text in texts_in(value)), key=len, default="") for value in self.values)
+        return mostly((_words_in(text[:_LONG_TEXT]) >= _PROSE_WORDS for text in longest), 0.25)
+
+    @cached_property
+    def asks(self) -> bool:
+        return self.types == {str} and mostly(re.search("[?？؟]", text) for text in self.texts)
+
+    @cached_property
+    def repeats(self) -> bool:
+        return 2 * len(set(self.texts)) <= len(self.texts)
+
+    @cached_property
+    def is_unique(self) -> bool:
+        filled = [str(value) for value in self.column if value is not None]
+        return self.is_scalar and len(set(filled)) == len(filled) > 0
+
+    @cached_property
+    def is_chat(self) -> bool:
+        return any(map(is_chat, self.values))
+
+    @cached_property
+    def is_packed(self) -> bool:
+        """Each value is a list of texts that was saved as one text."""
+        lists = map(unpacked, self.values) if self.types == {str} and self.meaning.is_plural else [None]
+        return all(type(items) is list and all(type(item) is str for item in items) for items in lists)
+
+    @cached_property
+    def medium(self) -> str | None:
+        for medium, extensions in ROLES.extensions.items():
+            ending = tuple(f".{extension}" for extension in extensions)
+            if mostly((text.lower().partition("?")[0].endswith(ending) for text in self.texts), 0.2):
+                return medium
+        is_embedded = any(type(value) is bytes or (type(value) is dict and "bytes" in value) for value in self.values)
+        return self.kind if is_embedded and self.kind in MEDIA else None
+
+    def offers(self) -> list[Offered]:
+        """Its first values as options, if most of them can be."""
+        read = OptionFields(((self.name,),)).read([{self.name: value} for value in self.values])
+        found = [offered for offered in read if isinstance(offered, Offered) and len(offered.texts) > 1]
+        return found if 2 * len(found) > len(read) else []
+
+    def beside(self, other: "Field") -> list[tuple[Any, Any]]:
+        """The values of both, in the first records that have both."""
+        pairs = zip(self.column, other.column, strict=True)
+        return list(islice((pair for pair in pairs if is_filled(pair[0]) and is_filled(pair[1])), LOOKED_AT))
+
+    def lies_in(self, other: "Field", share: float = 0.99) -> bool:
+        pairs = self.beside(other)
+        return mostly((_flat(inner) in _flat(outer) for inner, outer in pairs), share)
+
+
+def _flat(value: Any) -> str:
+    return " ".join((spelled(value) or " ".join(text for _, text in texts_in(value))).casefold().split())
+
+
+def _words_in(text: str) -> int:
+    # Chinese, Japanese and Thai have no spaces, and about two characters to a word.
+    return len(text.split()) + (0 if text.isascii() else len(re.findall(_IDEOGRAPH, text)) // 2)
+
+
+def fields_of(names: Sequence[str], records: Sequence[Record]) -> list[Field]:
+    """An object that only groups other fields gives way to them."""
+    return [field for name in names for field in _opened(Field((name,), records), records)]
+
+
+def _opened(field: Field, records: Sequence[Record]) -> Iterator[Field]:
+    objects, steps = field.values, field.path
+    if field.types == {list} and field.kind in ANSWERS and not field.is_chat:
+        objects, steps = list(chain.from_iterable(field.values)), (*field.path, EACH)
+    keys = dict.fromkeys(chain.from_iterable(objects)) if set(map(type, objects)) == {dict} else {}
+    if not 0 < len(keys) <= _MOST_INNER_KEYS or len(steps) > _DEEPEST or _is_one_thing(field, list(keys)):
+        yield field
+        return
+    for key in keys:
+        yield from _opened(Field((*steps, key), records, _inner_meaning(field.meaning, meaning_of(key))), records)
+
+
+def _is_one_thing(field: Field, keys: Sequence[str]) -> bool:
+    kinds = {meaning_of(key).kind for key in keys}
+    if field.kind in (*PASSAGES, "retrieved", "options", *MEDIA):
+        return "question" not in kinds
+    if "question" in kinds or (field.kind == "note" and not field.meaning.kinds & {"target", "truth"}):
+        return False
+    offers = field.offers()
+    is_labelled = field.types == {dict} and all(offered.names for offered in offers)
+    return bool(offers) and (is_labelled or _is_marked(offers) or _are_listed(field, offers))
+
+
+def _is_marked(offers: Sequence[Offered]) -> bool:
+    return mostly(0 < len(offered.right) < len(offered.texts) for offered in offers)
+
+
+def _are_listed(field: Field, offers: Sequence[Offered]) -> bool:
+    """Answers that count from one label to the next are options, and not the answers of several people."""
+    return field.types == {list} and all(are_in_order(offered.names) for offered in offers)
+
+
+def _inner_meaning(outer: Meaning, inner: Meaning) -> Meaning:
+    is_bare = inner.kind in ("text", UNKNOWN) and not inner.strangers
+    if is_bare and outer.kind not in (UNKNOWN, "input"):
+        return outer
+    if outer.kind in ("solution", "response", "metric", "wrong", "origin", "id"):
+        return outer
+    if outer.kind == "note":
+        is_wanted = inner.kind in ("truth", "answer", "category", "options")
+        return inner._replace(strangers=inner.strangers + 1) if is_wanted else outer
+    if outer.kind in ANSWERS and inner.kind not in ("note", "solution", "options", *PASSAGES):
+        kind = (
+            outer.kind
+            if inner.kind not in ("truth", "answer", "id")
+            else "pointer"
+            if inner.kind == "id"
+            else inner.kind
+        )
+        kind = "truth" if outer.kind == "truth" and kind == "answer" else kind
+        return Meaning(kind, outer.strangers + (inner.kind not in ANSWERS), inner.is_plural, outer.kinds | inner.kinds)
+    return inner._replace(kinds=inner.kinds | (outer.kinds & {"answer"}))

@@ -1,0 +1,166 @@
+"""Finds the fields that make up the prompt, apart from its options."""
+
+import re
+
+from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES, PROMPT, REFERENCE
+from jsonl_lint.core.shapes import meant_key
+from jsonl_lint.layouts.casting import BLANK, Casting, Doubt, Reading, mapping, named
+from jsonl_lint.layouts.fields import Field, mostly
+from jsonl_lint.layouts.vocabulary import PASSAGES, UNKNOWN, words_of
+
+_SQL = r"(?is)\s*(select|with)\b.*\b(from|where)\b"
+
+
+def find_question(casting: Casting) -> Field | None:
+    """Gives the role "question" to one field. Texts that it passes over are left for `find_passages`."""
+    if given := casting.given.get(PROMPT) or casting.given.get("question"):
+        return given[0]
+    question = _by_name(casting, kept=False) or _by_name(casting, kept=True) or _by_values(casting)
+    question = question or next(iter(casting.blank("question") or casting.blank("input", "text")), None)
+    if question:
+        casting.give("question", question)
+    return question
+
+
+def _is_text(field: Field) -> bool:
+    return field.is_chat or field.is_scalar or (field.types == {list} and all(type(v[0]) is str for v in field.values))
+
+
+def _is_label(field: Field) -> bool:
+    """As a `task` or a `user` often is."""
+    return field.kind != "input" and not field.is_prose and (field.repeats or not field.has_words)
+
+
+def _by_name(casting: Casting, kept: bool) -> Field | None:
+    free = casting.free(kept=kept)
+    questions = [field for field in free if field.kind == "question" and _is_text(field)]
+    for field in questions if len(questions) > 1 else ():
+        if mostly(re.match(_SQL, text) for text in field.texts):
+            field.take_for("output")
+    if questions := [field for field in questions if field.kind == "question"]:
+        plain = [field for field in questions if not field.meaning.strangers]
+        if plain or not any(field.kind in ("input", "text") and not field.meaning.strangers for field in free):
+            return _one_of(casting, plain or questions)
+    if chats := [field for field in free if field.is_chat and field.kind in ("input", "text", UNKNOWN, *PASSAGES)]:
+        return _one_of(casting, chats)
+    texts = [field for field in free if field.kind in ("input", "text") and _is_text(field)]
+    texts = [field for field in texts if not _is_label(field)] or ([] if _has_prose(free) else texts)
+    texts = [field for field in texts if not field.meaning.strangers] or texts
+    inputs = [field for field in texts if field.kind == "input"]
+    if texts:
+        return (inputs or texts)[-1]
+    orders = [field for field in free if field.kind == "instruction" and field.is_scalar and not field.repeats]
+    return next((field for field in orders if "system" not in words_of(field.name)), None)
+
+
+def _has_prose(fields: list[Field]) -> bool:
+    return any(field.is_prose and field.kind in (UNKNOWN, "instruction", "origin", *PASSAGES) for field in fields)
+
+
+def _one_of(casting: Casting, fields: list[Field]) -> Field:
+    if len(fields) > 1 and is_pair(fields):
+        for field in fields:
+            field.take_for("text")
+        return fields[-1]
+    own = [field for field in fields if meant_key(field.name, BEDROCK_SHAPES["record"]) == PROMPT]
+    if own and (casting.is_whole or all(field is own[0] or field.lies_in(own[0]) for field in fields)):
+        return own[0]
+    varied = [field for field in fields if not field.repeats and field.has_words] or fields
+    first, *others = sorted(varied, key=lambda field: (-len(field.values), len(words_of(field.name))))
+    rivals = [field for field in others if not (first.lies_in(field) or field.lies_in(first)) and field.beside(first)]
+    if not rivals or casting.is_whole:
+        return first
+    fields = [first, *rivals]
+    readings = [
+        Reading(f"If it is {named([field])} alone:", (("question", field.name),), tuple(_names(fields, field)))
+        for field in fields
+    ]
+    both = (("context", ",".join(_names(fields, first))), ("question", first.name))
+    message = f"in {casting.file}, {named(fields, 'or')} could be the question"
+    raise casting.doubt(message, "Say which with --map.", *readings, Reading("If the prompt needs them all:", both))
+
+
+def _names(fields: list[Field], apart_from: Field) -> list[str]:
+    return [field.name for field in fields if field is not apart_from]
+
+
+def is_pair(fields: list[Field]) -> bool:
+    """Their names differ only in a number or a letter, as `sentence1` and `sentence2` do."""
+    names = [words_of(field.name) for field in fields]
+    return len({tuple(words[:-1]) for words in names}) == 1 and all(len(words[-1]) == 1 for words in names)
+
+
+def _by_values(casting: Casting) -> Field | None:
+    unknown = [field for field in casting.free(UNKNOWN, "origin", "heading") if field.types == {str}]
+    if len(asking := [field for field in unknown if field.asks]) == 1:
+        return asking[0]
+    passages = [field for field in casting.free("context", "instruction") if field.has_words]
+    if passages:
+        return next((field for field in reversed(passages) if field.kind == "context"), passages[0])
+    if casting.sample.is_headless:
+        return None
+    prose = [field for field in unknown if field.is_prose]
+    prose = [field for field in prose if field.kind != "heading"] or prose
+    prose = prose or [field for field in casting.free("product") if field.is_prose and field.is_scalar]
+    return prose[0] if len(prose) == 1 and len(casting.free()) > 1 else None
+
+
+def no_question(casting: Casting) -> Doubt:
+    wanted = [("question", BLANK)] + ([] if casting.having("answer") else [(REFERENCE, BLANK)])
+    readings = [Reading("With the right names in it:", tuple(wanted))]
+    texts = [field for field in casting.free(UNKNOWN) if field.types == {str} and field.has_words]
+    if len(texts) == 1 or (len(texts) == 2 == len(casting.free(UNKNOWN)) and not casting.having("answer")):
+        readings = [mapping(f"If the question is {named([field])}:", "question", field) for field in texts]
+    hint = "Name it with --map."
+    if casting.sample.is_headless:
+        hint = "Name the columns with --columns, such as question,A,B,answer, or add a header row."
+        readings = [Reading("With the right names in it:", others=(("columns", (BLANK,) * len(casting.sample.names)),))]
+    return casting.doubt(f"no field of {casting.file} is plainly the question", hint, *readings)
+
+
+def find_passages(casting: Casting, question: Field) -> None:
+    """Gives the roles "instruction" and "context"."""
+    for field in casting.free("instruction") if "instruction" not in casting.given else ():
+        if field.has_words and (field.is_prose or not field.meaning.strangers):
+            casting.give("instruction" if field.meaning.strangers < 2 else UNKNOWN, field)
+    if "context" in casting.given:
+        casting.give("note", *casting.free(*PASSAGES, "input", "text"))
+    is_asked = question.kind == "question" or question.asks
+    texts = casting.free(*PASSAGES, "input", "text", *(() if is_asked else ("heading",)))
+    has_own = any(field.kind == "context" and field.has_words for field in texts)
+    for field in texts:
+        is_passage = field.kind in PASSAGES and not field.meaning.strangers
+        if field.kind == "reference-context" and has_own:
+            casting.give("note", field)
+        elif field.kind in ("input", "text") and field.meaning.strangers and "origin" not in field.meaning.kinds:
+            field.take_for(UNKNOWN)
+        elif field.is_prose or (field.has_words if is_passage else not _is_label(field)):
+            casting.give("context", field)
+    _leave_out_copies(casting, question)
+
+
+def _leave_out_copies(casting: Casting, question: Field) -> None:
+    """A text that holds another and goes on to the answer is a finished example. Otherwise the shorter is said once."""
+
+    def beside(field: Field) -> list[Field]:
+        return [other for other in casting.having("instruction", "context", "question") if other is not field]
+
+    inferred = [field for field in (*beside(question), question) if [field] not in casting.given.values()]
+    for field in inferred:
+        pairs = (pair for answer in casting.having("answer") for pair in field.beside(answer))
+        is_finished = mostly((str(text).rstrip().endswith(str(end).strip()) for text, end in pairs), 0.9)
+        if is_finished and any(other.is_prose and other.lies_in(field) for other in beside(field)):
+            casting.roles[field] = "solution"
+    if casting.roles[question] == "solution":
+        casting.roles[question := casting.having("instruction", "context")[-1]] = "question"
+    for field in beside(question):
+        if field not in casting.given.get("context", ()) and any(_holds(other, field) for other in beside(field)):
+            casting.roles[field] = "note"
+
+
+def _holds(outer: Field, inner: Field) -> bool:
+    pairs = zip(inner.column, outer.column, strict=True)
+    return all(
+        not part or (type(part) is type(whole) is str and part.strip().lower() in whole.lower())
+        for part, whole in pairs
+    )

@@ -1,0 +1,163 @@
+"""Asks about the fields that got no role, where leaving one out could make the output wrong."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+
+from jsonl_lint.core.facts.bedrock import PROMPT, REFERENCE
+from jsonl_lint.layouts.casting import Casting, Reading, dropping, mapping, named
+from jsonl_lint.layouts.fields import Field, mostly
+from jsonl_lint.layouts.options import CYRILLIC, LATIN
+from jsonl_lint.layouts.vocabulary import MEDIA, UNKNOWN
+
+_SECOND_OPTION = r"(?<!\w)[BbБб2]\s?[.):\]）．、]"
+_MOST_OPTIONS = 8
+_MOST_GUESSES = 3
+
+
+def shows_options(casting: Casting, fields: Iterable[Field], template: str = "") -> bool:
+    """In most records: one passage with a list in it says nothing about the others."""
+    rows = zip(*(field.column for field in fields), strict=True)
+    return bool(re.search(_SECOND_OPTION, template)) or mostly(re.search(_SECOND_OPTION, str(row)) for row in rows)
+
+
+def _unknown(casting: Casting, *kinds: str) -> list[Field]:
+    fields = [*casting.having(UNKNOWN), *casting.free(UNKNOWN, *kinds)]
+    return [field for field in casting.fields if field in fields and not casting.is_placeholder(field)]
+
+
+def require_options(casting: Casting, question: Field) -> None:
+    """For a source in which none were found."""
+    answers, unknown = casting.having("answer"), _unknown(casting, "options")
+    likely = [field for field in unknown if field.kind == "options" and not field.meaning.strangers and field.has_words]
+    if not likely and answers and not shows_options(casting, casting.having("instruction", "context", "question")):
+        likely = _named_by(answers[0], [field for field in unknown if field.is_scalar])
+    if likely:
+        readings = [mapping(f"If the options are {named(likely)}:", "options", *likely)] if len(likely) > 1 else []
+        readings = readings or [
+            mapping(f"To show {named(likely)} as it is:", "context", *casting.having("context"), *likely)
+        ]
+        raise casting.doubt(
+            f"{casting.file} looks like multiple choice, but the prompts would show no options",
+            f"Name them with --map. If it is not, --map {PROMPT}=FIELD names the whole prompt.",
+            *readings,
+            dropping("If it is not multiple choice:", *likely),
+        )
+
+
+def _named_by(answer: Field, fields: list[Field]) -> list[Field]:
+    texts = {text.strip().upper() for text in answer.texts}
+    varied = [field for field in fields if not field.repeats]
+    if any(texts <= set(letters[:_MOST_OPTIONS]) for letters in (LATIN, CYRILLIC)):
+        return fields if len(varied) < 2 else varied
+    worded = [field for field in varied if field.has_words]
+    if (
+        len(worded) > 1
+        and texts <= set(map(str, range(len(worded) + 1)))
+        and not all(field.is_prose for field in worded)
+    ):
+        return worded
+    holding = [
+        field for field in fields if 0 < sum(one == other for one, other in field.beside(answer)) < len(field.values)
+    ]
+    rows = zip(answer.column, *(field.column for field in holding), strict=True)
+    return holding if len(holding) > 1 and mostly((value in row for value, *row in rows), 0.9) else []
+
+
+def require_answer(casting: Casting, question: Field) -> None:
+    """For a source in which none was found."""
+    likely = [field for field in casting.free("response", "pointer") if field.kind == "pointer" or not field.repeats]
+    likely = likely or [field for field in casting.free("response") if "response" in field.meaning.kinds]
+    likely = likely or [field for field in _unknown(casting) if not (field.is_unique and _is_counter(field))]
+    hidden = [
+        field for field in casting.free("note") if field.meaning.kinds & {"answer", "truth"} and not field.repeats
+    ]
+    if not likely and question.kind != "question" and not question.asks and question.is_scalar:
+        # A text with nothing but a class beside it is there to be classified.
+        classes = [field for field in (*casting.having("category"), *casting.free("note")) if field.repeats]
+        likely = [field for field in classes if len(set(field.texts)) > 1 and question.kind != "instruction"]
+    if not (likely := likely or hidden):
+        return
+    usable = [field for field in likely if field.is_scalar or field.types == {list}]
+    readings = [mapping(f"If the right answer is {named([field])}:", REFERENCE, field) for field in usable]
+    raise casting.doubt(
+        f"no field of {casting.file} is plainly the right answer, but {named(likely, 'or')} could be",
+        "Say which with --map, or leave it out with --drop.",
+        *(readings if 0 < len(readings) <= _MOST_GUESSES else [mapping("With the right name in it:", REFERENCE)]),
+        dropping("If the questions have no right answer:", *likely),
+    )
+
+
+def _is_counter(field: Field) -> bool:
+    """As the index that a table library writes is."""
+    if not all(text.isdecimal() and len(text) < 10 for text in field.texts):
+        return False
+    numbers = list(map(int, field.texts))
+    is_unnamed = re.fullmatch(r"Column A|Unnamed: 0|", field.name)
+    return bool(is_unnamed) or (len(numbers) > 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers))))
+
+
+def require_whole_prompt(casting: Casting, question: Field) -> None:
+    pieces = casting.having("instruction", "context", "question", "options")
+    is_asked = question.kind in ("question", "instruction", "input") or question.asks or question.is_chat
+    unknown = [
+        field for field in _unknown(casting, "product", "question", "category", *MEDIA) if not _is_copy(field, pieces)
+    ]
+    doubtful = [
+        field
+        for field in unknown
+        if field.is_prose
+        or (field.kind in MEDIA and not field.repeats)
+        or (field.kind == UNKNOWN and not is_asked and field.has_words and not field.repeats)
+    ]
+    doubtful += _telling_apart(
+        casting, pieces, [field for field in (*unknown, *casting.free("heading", "text")) if field not in doubtful]
+    )
+    if doubtful:
+        raise casting.doubt(
+            f"in {casting.file}, {named(doubtful)} may be part of the question",
+            "Put it into the prompt with --map, or leave it out with --drop.",
+            *_ways_to_take(casting, doubtful),
+        )
+
+
+def _is_copy(field: Field, pieces: Sequence[Field]) -> bool:
+    """Its words are nearly all in the prompt already."""
+    if not field.is_prose:
+        return False
+    rows = (row for row in zip(field.column, *(piece.column for piece in pieces), strict=True) if row[0])
+    shares = []
+    for value, *others in (row for row, _ in zip(rows, field.values, strict=False)):
+        words, known = (set(re.findall(r"\w\w+", str(text).casefold())) for text in (value, others))
+        shares.append(10 * len(words - known) <= len(words))
+    return mostly(shares, 0.9)
+
+
+def _telling_apart(casting: Casting, pieces: Sequence[Field], fields: Sequence[Field]) -> list[Field]:
+    """A question that comes again with another answer needs the field in which its records differ."""
+    answers = casting.having("answer")
+    if not fields or not answers:
+        return []
+    groups = defaultdict(list)
+    for row, prompt in enumerate(zip(*(piece.column for piece in pieces), strict=True)):
+        groups[str(prompt)].append(row)
+    torn = [rows for rows in groups.values() if len({str(answers[0].column[row]) for row in rows}) > 1]
+    if 5 * sum(map(len, torn)) < len(casting.sample.records):
+        return []
+    varying = (field for field in fields if mostly(len({str(field.column[row]) for row in rows}) > 1 for rows in torn))
+    return [field for field in varying if not _is_counter(field)]
+
+
+def _ways_to_take(casting: Casting, fields: list[Field]) -> Iterator[Reading]:
+    some = list(combinations(fields, 1)) if len(fields) == 2 else []
+    if len(fields) > 2:
+        some = [(max(fields, key=lambda field: sum(map(len, field.texts))),)]
+    for taken in (fields, *some) if not any(field.kind in MEDIA for field in fields) else ():
+        context = [field for field in casting.fields if field in taken or casting.roles.get(field) == "context"]
+        context += [field for field in casting.having("context") if field not in context]
+        reading = mapping(
+            f"If the model must see {named(taken)}{'' if taken is fields else ' alone'}:", "context", *context
+        )
+        yield reading._replace(drop=tuple(field.name for field in fields if field not in taken))
+    yield dropping("If it must not:" if len(fields) == 1 else "If it must see none of them:", *fields)

@@ -1,0 +1,247 @@
+"""Gives every field of a source its role, and makes the plan for reading it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+
+from jsonl_lint.core.conversion import Request
+from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.facts.bedrock import BEDROCK, BEDROCK_SHAPES, CATEGORY, PROMPT, REFERENCE
+from jsonl_lint.core.findings import KeyPath
+from jsonl_lint.core.shapes import meant_key
+from jsonl_lint.core.wording import folded
+from jsonl_lint.files.nested import EACH
+from jsonl_lint.layouts.casting import INPUT, Casting, Doubt, Sample, named
+from jsonl_lint.layouts.chats import Chat, as_chat
+from jsonl_lint.layouts.fields import Field
+from jsonl_lint.layouts.find_answer import find_answer
+from jsonl_lint.layouts.find_question import find_passages, find_question, is_pair, no_question
+from jsonl_lint.layouts.leftovers import require_answer, require_options, require_whole_prompt
+from jsonl_lint.layouts.names import find_key
+from jsonl_lint.layouts.options import Offered
+from jsonl_lint.layouts.plan import Choice, Piece, Plan
+from jsonl_lint.layouts.vocabulary import ANSWERS, MEDIA, PASSAGES, QUESTIONS, UNKNOWN, words_of
+
+_ROLE_OF_TARGET = {PROMPT: "question", REFERENCE: "answer"}
+_ALSO_NOTES = ("id", "retrieved", "reference-context", "solution", "note", "domain", UNKNOWN)
+_IN_THE_OUTPUT = (*QUESTIONS, *ANSWERS, *PASSAGES, "instruction", "options", "category")
+_FIRST_CATEGORIES = ("category", "subject", "topic")
+
+
+def plan_for(sample: Sample, request: Request) -> Plan:
+    """Raises Doubt."""
+    casting = Casting(sample, request)
+    options, is_rag = casting.options, bool(request.settings.job and BEDROCK.jobs[request.settings.job].is_rag)
+    wants_answer = request.to not in ("join", "overlap")
+    responses = _give_named_roles(casting)
+    placeholders = None
+    if options.template:
+        from jsonl_lint.layouts.wording import Placeholders
+
+        placeholders = Placeholders(casting, options.template)
+    elif inputs := [target for target in casting.given if target.startswith(INPUT)]:
+        raise JobError(f"--map {inputs[0]} fills a placeholder, and there is no template", "Add --template.")
+    if sample.is_headless:
+        from jsonl_lint.layouts.headless import name_columns
+
+        name_columns(casting)
+
+    question = find_question(casting) if not placeholders or placeholders.needs_question else None
+    if request.to == "join":
+        responses = _output_to_join(casting, question)
+    choice = None
+    with suppress(() if wants_answer and (question or placeholders) else Doubt):  # type: ignore[arg-type]
+        choice = find_answer(casting)
+    _find_labels(casting)
+    if not (question or placeholders or (request.to == "join" and casting.having("id"))):
+        raise no_question(casting)
+    if is_rag:
+        _find_rag_passages(casting)
+    if question and not casting.is_whole:
+        find_passages(casting, question)
+        (question,) = casting.having("question")
+        _find_media(casting)
+        if wants_answer:
+            _require_no_loss(casting, question, choice)
+
+    wording = None
+    if placeholders:
+        prompt, wording, choice = placeholders.filled(question, choice)
+    else:
+        prompt = list(_prompt(casting))
+        choice = choice and choice._replace(is_listed=not (question and _shows(casting, question, choice)))
+    answers = casting.having("answer") or casting.blank("truth", "target", "answer")
+    others = [*_beside_the_prompt(casting), *(Piece("response", model, path) for model, path in responses)]
+    return Plan(
+        tuple(prompt),
+        tuple(Piece("reference", REFERENCE, field.path, is_packed=field.is_packed) for field in answers),
+        tuple(others),
+        choice if not choice or choice.is_listed else choice._replace(seed=None),
+        wording,
+        reply_role=("response" if not responses else None)
+        if request.to == "join"
+        else None
+        if casting.having("answer")
+        else "reference",
+        takes_turns=is_rag or not wants_answer,
+        takes_media=not request.renders or not wants_answer,
+        needs_question=not (question and question.kind in ("input", "text") and casting.having("instruction")),
+        used=frozenset(_used(casting, answers)),
+        awaited=tuple(field.name for field in casting.fields if not field.values and field.kind in _IN_THE_OUTPUT),
+        roles=tuple((field.name, role) for field, role in casting.roles.items() if role not in ("note", "input")),
+    )
+
+
+def _give_named_roles(casting: Casting) -> list[tuple[str, KeyPath]]:
+    """Those that options name. Gives each model with the path of its responses."""
+    for target, fields in casting.given.items():
+        casting.give("input" if target.startswith(INPUT) else _ROLE_OF_TARGET.get(target, target), *fields)
+    extra = [role for role in ("question", "instruction", "context") if role in casting.given]
+    if extra and PROMPT in casting.given and not casting.options.template:
+        message = f"--map {PROMPT} names the whole prompt, so --map {extra[0]} has no place"
+        raise JobError(message, f"Write --map question in place of --map {PROMPT}.")
+    if casting.request.domains:
+        casting.given["domain"] = [casting.field(casting.request.domains)]
+        casting.give("domain", *casting.given["domain"])
+    by_model = {model: casting.field(name) if name else None for model, name in casting.options.responses}
+    casting.give("response", *filter(None, by_model.values()))
+    return [(model, field.path if field else ()) for model, field in by_model.items()]
+
+
+def _output_to_join(casting: Casting, question: Field | None) -> list[tuple[str, KeyPath]]:
+    for kind in ("response", "output", "answer", "text"):
+        fields = [
+            field for field in casting.free(kind) if field.meaning.kinds - {"model", "note", "id"} or not field.repeats
+        ]
+        fields = [field for field in fields if folded(field.name) not in ("model", "modelname", "modelid")]
+        if len(fields) > 1:
+            raise JobError(f"in {casting.file}, {named(fields, 'or')} could be the response", "Keep only one of them.")
+        if fields:
+            casting.give("response", *fields)
+            return [("", fields[0].path)]
+    if question and question.is_chat:
+        return []
+    raise JobError(f"no field of {casting.file} is plainly a model's response", 'Name that field "response".')
+
+
+def _find_labels(casting: Casting) -> None:
+    """Gives the roles "category" and "id"."""
+
+    def rank(field: Field) -> tuple[int, int, int]:
+        words = words_of(field.name)
+        return (
+            field.meaning.strangers,
+            len(words),
+            next((at for at, word in enumerate(_FIRST_CATEGORIES) if word in words), 3),
+        )
+
+    free = [field for field in casting.free(kept=True) if field.is_scalar]
+    own = [field for field in free if meant_key(field.name, BEDROCK_SHAPES["record"]) == CATEGORY]
+    plain = [
+        field
+        for field in free
+        if field.kind == "category" or (field.meaning.kinds == {"category", "note"} and "name" in words_of(field.name))
+    ]
+    plain = [field for field in plain if field.repeats or not (field.is_prose or field.meaning.strangers)]
+    plain = [] if casting.sample.is_final else [field for field in plain if not casting.is_kept(field)]
+    if CATEGORY not in casting.given and (found := own or sorted(plain, key=rank)):
+        casting.give(CATEGORY, found[0])
+        casting.give("note", *plain)
+    ids = [field for field in casting.free("id", kept=True) if field.is_unique and not field.is_prose]
+    if "id" not in casting.given and ids:
+        casting.give("id", min(ids, key=lambda field: (folded(field.name) != "id", *rank(field))))
+
+
+def _find_rag_passages(casting: Casting) -> None:
+    """A RAG system finds its own passages, so none goes into the prompt."""
+    if "retrieved" not in casting.given:
+        found = casting.free("retrieved") or (casting.free("context") if casting.options.responses else [])
+        casting.give("retrieved", *[field for field in found if field.has_words][:1])
+    passages = casting.free("reference-context") or casting.free("context")
+    casting.give("reference-context", *[field for field in passages if field.has_words][:1])
+    casting.give("note", *casting.free(*PASSAGES))
+
+
+def _find_media(casting: Casting) -> None:
+    for field in casting.free(*MEDIA, UNKNOWN, "note"):
+        is_file = field.kind != "note" or not {"file", "filename", "path"}.isdisjoint(words_of(field.name))
+        if is_file and field.medium:
+            casting.give("media", field)
+
+
+def _require_no_loss(casting: Casting, question: Field, choice: Choice | None) -> None:
+    if not choice:
+        require_options(casting, question)
+    chats = (as_chat((), value) for value in question.values) if question.is_chat else ()
+    offers = choice.fields.read(casting.sample.records[:1]) if choice else ()
+    is_answered = (
+        casting.having("answer")
+        or any(isinstance(chat, Chat) and chat.reply.text for chat in chats)
+        or any(isinstance(offered, Offered) and offered.right for offered in offers)
+    )
+    if not is_answered and not casting.blank("truth", "answer"):
+        require_answer(casting, question)
+    if not all(find_key(casting.sample.names, [key]) for key in (PROMPT, REFERENCE)):
+        require_whole_prompt(casting, question)
+
+
+def _prompt(casting: Casting) -> Iterator[Piece]:
+    def in_order(role: str) -> list[Field]:
+        return casting.given.get(role) or sorted(
+            casting.having(role), key=lambda field: casting.fields.index(field) if field in casting.fields else 0
+        )
+
+    fields = [(role, field) for role in ("instruction", "media", "context", "question") for field in in_order(role)]
+    texts = [field for role, field in fields if role in ("context", "question")]
+    # Two texts with no question about them are there to be compared, and then it matters which is which.
+    is_compared = (
+        len(texts) == 2
+        and not casting.having("options")
+        and (is_pair(texts) or "hypothesis" in words_of(texts[1].name))
+    )
+    counts: Counter[str] = Counter()
+    for role, field in fields:
+        name = str(field.medium) if role == "media" else role
+        counts[name] += 1
+        name += f"_{counts[name]}" if counts[name] > 1 else ""
+        is_plain = name in casting.sample.placeholders or role == "media"
+        name = name if is_plain else find_key(casting.sample.placeholders, [field.name]) or name
+        name = "question" if role == "question" and name == PROMPT else name
+        lead = f"{field.path[-1]}: " if is_compared and field in texts else ""
+        yield Piece(role, name, field.path, lead, is_packed=role == "context" and field.is_packed)
+
+
+def _shows(casting: Casting, question: Field, choice: Choice) -> bool:
+    """Whether the questions list their options already, or the options are nothing but labels."""
+
+    def shows(text: object, offered: Offered) -> bool:
+        pairs = [(label, option) for label, option in zip(offered.labels, offered.texts, strict=False) if option]
+        if all(option.strip("(). ") == label for label, option in pairs):
+            return True
+        if not all(option in str(text) for _, option in pairs):
+            return False
+        return all(re.search(rf"\b{label}[.):\]]\s*{re.escape(option)}", str(text)) for label, option in pairs)
+
+    records = casting.sample.records
+    for start, end in ((0, 1), (1, len(records))):
+        pairs = zip(question.column[start:end], choice.fields.read(records[start:end]), strict=True)
+        if not all(isinstance(offered, Offered) and shows(text, offered) for text, offered in pairs):
+            return False
+    return True
+
+
+def _beside_the_prompt(casting: Casting) -> Iterator[Piece]:
+    for role in (CATEGORY, "domain", "id", "retrieved", "reference-context"):
+        for field in casting.given.get(role) or casting.having(role):
+            yield Piece(role, CATEGORY if role == CATEGORY else field.name, field.path, is_packed=field.is_packed)
+
+
+def _used(casting: Casting, answers: list[Field]) -> Iterator[KeyPath]:
+    """The rest of a field that --map leads into is not carried over, so it stays a note."""
+    mapped = set(chain.from_iterable(casting.given.values()))
+    fields = [field for field, role in casting.roles.items() if role not in _ALSO_NOTES]
+    for field in (*fields, *answers):
+        if len(field.path) == 1 or not (field in mapped or EACH in field.path or casting.is_kept(field)):
+            yield field.path

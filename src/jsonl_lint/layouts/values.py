@@ -1,0 +1,90 @@
+"""Values as text. A value that does not fit gives a finding, whose place is its path in the record."""
+
+import re
+from typing import Any
+
+from jsonl_lint.core.findings import Finding, KeyPath, Place
+from jsonl_lint.core.shapes import NUMBERS, TYPE_NAMES
+from jsonl_lint.core.wording import quote
+from jsonl_lint.files.json.values import parse_exactly
+from jsonl_lint.layouts.paths import definite, dotted, is_filled
+from jsonl_lint.layouts.vocabulary import meaning_of
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_LONGEST_LITERAL = 1 << 20
+
+
+def misfit(path: KeyPath, message: str, hint: str, rule: str = "unconvertible") -> Finding:
+    return Finding(Place("", path=definite(path)), message, hint, rule=rule)
+
+
+def spelled(value: Any) -> str | None:
+    """None for anything but text, a number, true and false."""
+    if type(value) is str:
+        return value
+    return str(value).lower() if type(value) is bool else str(value) if type(value) in NUMBERS else None
+
+
+def as_text(path: KeyPath, value: Any) -> str | Finding | None:
+    if value is None or (text := spelled(value)) is not None:
+        return None if value is None else text
+    inner = 0 if type(value) is list else next(iter(value), "NAME") if type(value) is dict else None
+    example = quote(dotted((*path, inner))) if inner is not None else None
+    hint = f"Name the text inside it with --map, such as {example}." if example else "Export it as text."
+    return misfit(path, f"{quote(dotted(path))} is {TYPE_NAMES[type(value)]}, not text", hint, "wrong-type")
+
+
+def as_texts(path: KeyPath, value: Any) -> str | list[str] | Finding | None:
+    """A list stays one."""
+    if type(value) is not list:
+        return as_text(path, value)
+    texts = [as_text((*path, index), item) for index, item in enumerate(value)]
+    faults = (text for text in texts if type(text) is Finding)
+    return next(faults, None) or [text for text in texts if type(text) is str] or None
+
+
+def as_passage(value: Any, between: str = "\n\n") -> str:
+    """Passages are parted by an empty line, the rows of a table by a line break, and its cells by a bar."""
+    if type(value) is dict:
+        kinds = {key: meaning_of(key).kind for key, item in value.items() if is_filled(item)}
+        if texts := [key for key, kind in kinds.items() if kind in ("text", "context")]:
+            headings = [key for key, kind in kinds.items() if kind == "heading"]
+            return "\n".join(as_passage(value[key], "\n") for key in (*headings, *texts))
+        return "\n".join(f"{key}: {as_passage(value[key], ', ')}" for key in kinds)
+    if type(value) is not list:
+        return spelled(value) or ""
+    if _is_table(value):
+        return "\n".join(" | ".join(map(as_passage, row)) for row in value)
+    return between.join(as_passage(item, "\n") for item in value if is_filled(item))
+
+
+def _is_table(rows: list[Any]) -> bool:
+    return all(type(row) is list and {list, dict}.isdisjoint(map(type, row)) for row in rows)
+
+
+def as_passages(value: Any) -> list[str] | None:
+    return [as_passage(item, "\n") for item in (value if type(value) is list else [value]) if is_filled(item)] or None
+
+
+def unpacked(value: Any) -> Any:
+    """A list or an object that was saved as one text, by JSON, Python or NumPy. Anything else stays as it is."""
+    if type(value) is not str or value.strip()[:1] + value.strip()[-1:] not in ("[]", "{}"):
+        return value
+    try:
+        return parse_exactly(value.encode())
+    except ValueError:
+        return _literal(value) if len(value) <= _LONGEST_LITERAL else value
+
+
+def _literal(text: str) -> Any:
+    import ast
+    import json
+    import warnings
+
+    # NumPy puts no commas between texts, and Python would join them into one.
+    source = re.sub(rf"({_QUOTED})(\s+(?=['\"]))?", lambda match: match[1] + "," * bool(match[2]), text.strip())
+    try:
+        with warnings.catch_warnings(action="error"):
+            return parse_exactly(json.dumps(ast.literal_eval(source)).encode())
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return text

@@ -1,0 +1,194 @@
+"""Every field gets a role, from its name and its values together."""
+
+import pytest
+from support import document, records, rules, run, write
+
+from jsonl_lint import JobError, convert
+from jsonl_lint.layouts.vocabulary import meaning_of
+
+STORY = "Ann picked two pears on Monday."
+LISTED = "Which?\nA. x\nB. y\nC. z"
+
+
+def pairs(content, name="in.jsonl", **options):
+    summary = convert(write(name, content), "out.jsonl", force=True, **options)
+    assert summary.ok, summary.report.diagnostics
+    return [(record["prompt"], record.get("referenceResponse")) for record in records("out.jsonl")]
+
+
+@pytest.mark.parametrize(
+    ("kind", "names"),
+    [
+        ("question", "userQuestion, Текст вопроса, PREGUNTA, qtext, input_question"),
+        ("truth", "Best Answer, groundTruth, Правильный ответ, respuesta_correcta, correct_option"),
+        ("pointer", "answer_idx, Номер правильного ответа, answerKey"),
+        ("options", "answer_choices, Варианты ответа, Opciones"),
+        ("response", "actual_output, model_answer, Ответ модели, gpt4_response"),
+        ("note", "question_type, Тип вопроса, answer_start, source_file"),
+        ("solution", "Explicación, chain_of_thought, hallucinated_answer"),
+    ],
+)
+def test_names(kind, names):
+    assert {name: meaning_of(name).kind for name in names.split(", ")} == dict.fromkeys(names.split(", "), kind)
+
+
+@pytest.mark.parametrize(
+    ("record", "prompt", "answer"),
+    [
+        (
+            {"question": "Who?", "passage": STORY, "answer": "Ann", "rationale": "It says so."},
+            f"{STORY}\n\nWho?",
+            "Ann",
+        ),
+        ({"input": "pears", "instruction": "Translate.", "output": "peras"}, "Translate.\n\npears", "peras"),
+        ({"instruction": "Name a fruit.", "input": "", "output": "Pear"}, "Name a fruit.", "Pear"),
+        ({"question": "Who?", "answer": "Bob", "ground_truth": "Ann"}, "Who?", "Ann"),
+        ({"question": "Who?", "options": None, "answer": "Ann"}, "Who?", "Ann"),
+        (
+            {"question": "Is {x} a {set}?", "context": "Let {x} be {}.", "answer": True},
+            "Let {x} be {}.\n\nIs {x} a {set}?",
+            "true",
+        ),
+        ({"text": STORY, "label": "fruit"}, STORY, "fruit"),
+        ({"article": STORY, "summary": "Pears."}, STORY, "Pears."),
+        ({"source": STORY, "target": "Peras."}, STORY, "Peras."),
+        (
+            {"premise": STORY, "hypothesis": "She has none.", "label": "no"},
+            f"premise: {STORY}\n\nhypothesis: She has none.",
+            "no",
+        ),
+        (
+            {"question": "Who?", "contexts": [{"id": 4, "title": "Ann", "text": STORY}], "answer": "Ann"},
+            f"Ann\n{STORY}\n\nWho?",
+            "Ann",
+        ),
+        ({"question": "Sum?", "table": [["a", "b"], [1, 2]], "answer": 3}, "a | b\n1 | 2\n\nSum?", "3"),
+        ({"question": "Who?", "answers": [{"text": "Ann", "answer_start": 0}]}, "Who?", "Ann"),
+        ({"inputs": {"question": "Who?"}, "outputs": {"answer": "Ann"}}, "Who?", "Ann"),
+        ({"question": "All names?", "query": "SELECT name FROM people"}, "All names?", "SELECT name FROM people"),
+        (
+            {"instruction": STORY, "input": "Who?", "output": "Ann", "text": f"{STORY} Who? Ann"},
+            f"{STORY}\n\nWho?",
+            "Ann",
+        ),
+        ({"conversations": [{"from": "human", "value": "Who?"}, {"from": "gpt", "value": "Ann"}]}, "Who?", "Ann"),
+    ],
+)
+def test_roles(record, prompt, answer):
+    assert pairs([record]) == [(prompt, answer)]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"options": ["x", "y", "z"], "answer": "z"},
+        {"options": ["x", "y", "z"], "answer": "(c)"},
+        {"options": ["x", "y", "z"], "answer": "C. z"},
+        {"options": ["x", "y", "z"], "answer": "z", "answer_index": 2},
+        {"options": ["(A)x", "(B)y", "(C)z"], "label": "C"},
+        {"options": "a ) x , b ) y , c ) z", "correct": "c"},
+        {"options": "x; y; z", "answer": 3},
+        {"options": "['x' 'y' 'z']", "answer": "C"},
+        {"answers": ["x", "y", "z"], "label": 3},
+        {"answers": [{"text": "x"}, {"text": "y", "correct": False}, {"text": "z", "correct": True}]},
+        {"target_scores": {"x": 0, "y": 0, "z": 1}},
+        {"opa": "x", "opb": "y", "opc": "z", "answer": "C"},
+        {"answerA": "x", "answerB": "y", "answerC": "z", "label": "3"},
+        {"Option 1": "x", "Option 2": "y", "Option 3": "z", "answer": "Option 3"},
+    ],
+)
+def test_forms_of_options(fields):
+    assert pairs([{"question": "Which?", **fields}]) == [(LISTED, "C")]
+
+
+def test_a_sheets_own_letters_stay():
+    assert pairs("Вопрос;А;Б;В;Ответ\nДа?;x;y;z;В\n", "in.csv") == [("Да?\nА. x\nБ. y\nВ. z", "В")]
+
+
+def test_options_that_the_question_shows_are_not_listed_twice():
+    assert pairs([{"question": LISTED, "options": ["x", "y", "z"], "answer": "y"}]) == [(LISTED, "B")]
+
+
+@pytest.mark.parametrize("answer", [["A", "C"], [0, 2], "A, C", [1, 0, 1]])
+def test_several_letters_are_one_answer(answer):
+    assert pairs([{"question": "Which?", "options": ["x", "y", "z"], "answer": answer}]) == [(LISTED, "A, C")]
+
+
+@pytest.mark.parametrize(
+    ("shown", "answer"),
+    [("A: {option_a} B: {option_b}", "B"), ("0) {option_a} 1) {option_b}", "1"), ("{option_a} or {option_b}", "y")],
+)
+def test_an_answer_follows_the_templates_labels(shown, answer):
+    assert (
+        pairs([{"question": "Which?", "options": ["x", "y"], "answer": 2}], template=f"{{question}} {shown}")[0][1]
+        == answer
+    )
+
+
+def test_numbers_that_are_the_options_own_values():
+    rows = [{"question": f"Twice {n}?", "options": ["2", "14", "16"], "answer": 2 * n} for n in (1, 7)]
+    assert [answer for _, answer in pairs(rows)] == ["A", "B"]
+    rows = [{"question": f"Is it {n}?", "options": ["1", "0"], "answer": n} for n in (0, 1)]
+    with pytest.raises(JobError, match="--answer-numbers"):
+        pairs(rows)
+    assert [answer for _, answer in pairs(rows, answer_numbers="values")] == ["B", "A"]
+
+
+def test_shuffling_depends_on_the_seed_and_the_record_alone():
+    rows = [
+        {"question": f"Tree {n}?", "correct_answer": "oak", "incorrect_answers": ["rose", "moss"]} for n in range(20)
+    ]
+    first = pairs(rows)
+    assert all(f"{answer}. oak" in prompt for prompt, answer in first)
+    assert first[5:] == pairs(rows[5:]) != pairs(rows[5:], seed=1)
+
+
+@pytest.mark.parametrize(
+    ("usual", "late", "last"),
+    [
+        ({"A": "x", "B": "y", "answer": "B"}, {"C": "z", "answer": "C"}, (LISTED, "C")),
+        ({"answer": "a"}, {"choices": ["x", "y", "z"], "answer": "C"}, (LISTED, "C")),
+        ({}, {"answer": "1"}, ("Which?", "1")),
+        ({"passage": None, "answer": "1"}, {"passage": STORY}, (f"{STORY}\n\nWhich?", "1")),
+    ],
+)
+def test_a_field_that_appears_late_gets_its_role(usual, late, last):
+    rows = [*({"question": f"Q{number}", **usual} for number in range(1100)), {"question": "Which?", **usual, **late}]
+    assert pairs(rows, ignore="too-many-records")[-1] == last
+
+
+def test_a_table_with_no_header():
+    table = "Which of these is a metal?,Wood,Iron,B\nWhich of these is a gas?,Neon,Salt,A\n"
+    assert pairs(table, "in.csv")[0] == ("Which of these is a metal?\nA. Wood\nB. Iron", "B")
+
+
+def test_paths_in_a_map_and_a_template():
+    rows = [{"turns": ["Hello.", "Who?"], "doc": {"title": "Ann"}, "got": [{"text": "a"}, {"text": "b"}]}]
+    options = {"template": "{doc.title}: {turns.-1}", "map": "referenceResponse=got.*.text", "answers": "join"}
+    assert pairs(rows, **options) == [("Ann: Who?", "a<OR>b")]
+
+
+def test_roles_become_meras_inputs():
+    rows = [{"id": "s1", "system": "Be brief.", "story": STORY, "question": "Who?", "answer": "Ann", "author": "Bo"}]
+    convert(write("in.jsonl", rows), "Set")
+    (question,) = document("Set/test.json")["data"]
+    assert question["inputs"] == {"instruction": "Be brief.", "context": STORY, "question": "Who?"}
+    assert question["meta"]["author"] == "Bo"
+
+
+def test_a_field_that_a_template_names_is_not_asked_about():
+    rows = [{"zq": STORY, "passage": "It rained.", "question": "Who?", "answer": "Ann"}]
+    assert convert(write("in.jsonl", rows), "Set", prompts=write("p.json", '["{zq} {passage} {question}"]')).ok
+    assert document("Set/test.json")["data"][0]["inputs"] == {"zq": STORY, "passage": "It rained.", "question": "Who?"}
+
+
+def test_a_picture_cannot_go_into_a_text_prompt():
+    source = write("in.jsonl", [{"image": "cat.png", "question": "What is it?", "answer": "A cat"}])
+    assert rules(convert(source, "out.jsonl").report) == ["unconvertible"]
+
+
+def test_the_summary_shows_roles_and_a_finished_record():
+    source = write("in.jsonl", [{"story": STORY, "question": "Who?", "answer": "Ann"}])
+    lines = [line.split() for line in run("convert", source, "out.jsonl", code=0).out.splitlines()]
+    assert lines[1][1::2] == ["story", "prompt"] and lines[1][-1] == "(context)"
+    assert lines[-4:] == [["Prompt", *STORY.split()], [], ["Who?"], ["Answer", "Ann"]]
