@@ -170,7 +170,7 @@ def test_a_dataset_under_another_name_is_fixed():
 
 
 def test_a_failure_names_the_files_that_were_fixed_before_it():
-    with pytest.raises(jsonl_lint.JobError, match=r"a\.jsonl got fixed, but then: the layout of z\.json"):
+    with pytest.raises(jsonl_lint.JobError, match=r"a\.jsonl got fixed, but then: no field of z\.json"):
         jsonl_lint.fix([write("a.jsonl", [{"prompt": 1}]), write("z.json", '[{"name": "x"}]')])
 
 

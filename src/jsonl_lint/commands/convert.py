@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, Unpack, cast
 
 from jsonl_lint.checks.engine import Progress
+from jsonl_lint.commands.inputs import Openable
 from jsonl_lint.commands.pipeline import Pipeline, read
 from jsonl_lint.commands.readers import open_source
 from jsonl_lint.commands.sampling import read_sample
@@ -29,14 +30,14 @@ from jsonl_lint.core.settings import (
 from jsonl_lint.core.wording import as_argument, as_arguments, listing, quote
 from jsonl_lint.core.writer import Writer
 from jsonl_lint.files.staging import Staging
-from jsonl_lint.files.storage import Readable, StrPath, plain_errors
+from jsonl_lint.files.storage import StrPath, plain_errors
 from jsonl_lint.mera.review.recognition import asks_for_review, is_review
 
 _STDOUT_NAME = "<stdout>"
 
 
 def convert(
-    source: Readable,
+    source: Openable,
     destination: StrPath | IO[bytes],
     *,
     to: str | None = None,

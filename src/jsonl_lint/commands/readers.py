@@ -6,11 +6,11 @@ from typing import Any
 
 from jsonl_lint.bedrock.job_files import holds_batch_output, holds_results, holds_review
 from jsonl_lint.bedrock.recognition import holds_bedrock_records
-from jsonl_lint.commands.inputs import open_input
+from jsonl_lint.commands.inputs import Openable, open_input
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.reader import Source
 from jsonl_lint.files.input import Input
-from jsonl_lint.files.storage import Readable, Stored
+from jsonl_lint.files.storage import Stored
 from jsonl_lint.mera.recognition import holds_questions
 from jsonl_lint.mera.review.recognition import holds_review_rows
 
@@ -20,13 +20,14 @@ _READERS: dict[str, Callable[[Input, Request], bool]] = {
     "bedrock.results.open_results": holds_results,
     "bedrock.review_reader.open_review": holds_review,
     "mera.reader.open_mera": holds_questions,
+    "layouts.folders.open_folder": lambda found, request: found.opened is None,
     "bedrock.reader.open_bedrock": holds_bedrock_records,
     "layouts.reader.open_layout": lambda found, request: True,
 }
 """Each reader's opening function, with how to tell its sources. The first that fits is taken."""
 
 
-def open_source(source: Readable | Stored, request: Request) -> Source:
+def open_source(source: Openable | Stored, request: Request) -> Source:
     if isinstance(source, str) and source.startswith("s3://"):
         from jsonl_lint.commands.remote import open_remote
 
@@ -34,7 +35,12 @@ def open_source(source: Readable | Stored, request: Request) -> Source:
     found = open_input(source, request)
     name = next(name for name, fits in _READERS.items() if fits(found, request))
     opener: Callable[[Input, Request], Source] = loaded(name)
-    return opener(found, request)
+    opened, options = opener(found, request), request.settings.source
+    if options.where or options.drop:
+        from jsonl_lint.layouts.selection import narrowed
+
+        return narrowed(opened, request)
+    return opened
 
 
 def loaded(name: str) -> Any:
