@@ -1,7 +1,7 @@
 """Reads a whole source for a consumer, and keeps account of it."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, Generic, TypeVar
 
@@ -41,7 +41,7 @@ class Pipeline(Generic[T]):
         request: Request,
         consumer: Consumer[T],
         progress: Progress | None = None,
-        sampled: Mapping[str, Collection[int]] | None = None,
+        sampled: Mapping[str, Sequence[int]] | None = None,
     ) -> None:
         self.source = source
         self.consumer = consumer

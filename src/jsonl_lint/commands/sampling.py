@@ -2,15 +2,16 @@
 
 import heapq
 from array import array
+from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import chain, compress, count
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, compress, count
 from typing import Any, TypeVar
 
 from jsonl_lint.checks.engine import Progress
 from jsonl_lint.commands.pipeline import Pipeline
 from jsonl_lint.core.conversion import Request
-from jsonl_lint.core.digests import digest, digests
+from jsonl_lint.core.digests import digest
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.reader import Source
 from jsonl_lint.core.rulebook import RULES
@@ -37,8 +38,9 @@ class _Surveyor(Consumer[_Candidates]):
             self._writer.prepare(examples)
 
     def take(self, examples: Examples[Any]) -> _Candidates:
-        names = ("" if category is None else str(category) for category in examples.categories)
-        return examples.file, examples.numbers, digests(map(str.encode, names))
+        names = ["" if category is None else str(category) for category in examples.categories]
+        coded = {name: digest(name.encode()) for name in set(names)}
+        return examples.file, examples.numbers, array("Q", list(map(coded.__getitem__, names)))
 
 
 def read_sample(source: Source, request: Request, writer: Consumer[T], progress: Progress | None) -> Taken[T]:
@@ -54,11 +56,12 @@ def read_sample(source: Source, request: Request, writer: Consumer[T], progress:
     batches, size = list(survey.run()), request.sample or 0
     if survey.blocked or survey.passed <= size:
         return Pipeline(source, request, writer, progress).read()
-    categories = array("Q", chain.from_iterable(found for _, _, found in batches))
-    positions, sampled = choose_sample(categories, size, request.seed), defaultdict(set)
-    candidates = ((file, number) for file, numbers, _ in batches for number in numbers)
-    for file, number in compress(candidates, map(positions.__contains__, count())):
-        sampled[file].add(number)
+    categories = array("Q", b"".join(found.tobytes() for _, _, found in batches))
+    starts = list(accumulate((len(numbers) for _, numbers, _ in batches), initial=0))
+    sampled: dict[str, list[int]] = defaultdict(list)
+    for position in sorted(choose_sample(categories, size, request.seed)):
+        file, numbers, _ = batches[index := bisect_right(starts, position) - 1]
+        sampled[file].append(numbers[position - starts[index]])
     taken = Pipeline(source, request, writer, progress, sampled).read()
     summary, invalid = taken.summary, survey.records - survey.passed
     summary.records_in = survey.records + survey.unselected
@@ -71,22 +74,21 @@ def read_sample(source: Source, request: Request, writer: Consumer[T], progress:
 def choose_sample(categories: "array[int]", size: int, seed: int) -> set[int]:
     """The positions of the chosen records. `categories` has a digest for each record."""
 
-    def lot(number: int) -> int:
-        return digest(b"%d:%d" % (seed, number))
+    def lots(numbers: Iterable[int]) -> list[int]:
+        return list(map(digest, map((b"%d:%%d" % seed).__mod__, numbers)))
 
     total, counts = len(categories), Counter(categories)
-    quotas = {category: held * size // total for category, held in counts.items() if held * size >= total}
+    quotas = Counter({category: held * size // total for category, held in counts.items()})
     # The places that rounding down leaves go to the largest remainders.
-    for category in heapq.nlargest(
-        size - sum(quotas.values()), counts, key=lambda key: (counts[key] * size % total, lot(key))
-    ):
-        quotas[category] = quotas.get(category, 0) + 1
-    positions: dict[int, array[int]] = defaultdict(lambda: array("Q"))
-    for position, category in enumerate(categories):
-        if category in quotas:
-            positions[category].append(position)
-    return {
-        position
-        for category, quota in quotas.items()
-        for position in heapq.nsmallest(quota, positions[category], key=lot)
-    }
+    remainders = zip((held * size % total for held in counts.values()), lots(counts), counts, strict=True)
+    quotas.update(category for _, _, category in heapq.nlargest(size - quotas.total(), remainders))
+
+    # Each category's lowest lots win. Nearly all of those lie far below the rest, which then need no sorting.
+    drawn, bound, chosen = lots(range(total)), 2 * (size << 64) // total, set[int]()
+    while len(chosen) < size:
+        for position in sorted(compress(count(), map(bound.__gt__, drawn)), key=drawn.__getitem__):
+            if quotas[categories[position]] and position not in chosen:
+                quotas[categories[position]] -= 1
+                chosen.add(position)
+        bound *= 8
+    return chosen

@@ -1,6 +1,7 @@
 """Takes one chunk through the stages of a conversion: checks, safe fixes, reading, more checks, and the consumer."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -38,16 +39,14 @@ class Stages(NamedTuple, Generic[T]):
     checker: Checker
     consumer: Consumer[T]
     select: Callable[[Batch], Batch] | None
-    sampled: Collection[int] | None
-    """The numbers of the only records that are wanted."""
+    sampled: Sequence[int] | None
+    """The numbers of the only records that are wanted, in order."""
     wants_first: bool
 
     def convert(self, chunk: Chunk) -> Converted[T]:
         if chunk.numbers.start == DOCUMENT:
             return self._document(chunk)
-        whole = chunk.repair(chunk.parse(), ())
-        if self.sampled is not None:
-            whole = whole.keep(map(self.sampled.__contains__, whole.numbers))
+        whole = self._sampled_of(chunk)
         batch = self.select(whole) if self.select else whole
         view, findings, fixed = self._repaired(chunk, batch)
         if self.checker.reader.needs_sound_records:
@@ -71,6 +70,14 @@ class Stages(NamedTuple, Generic[T]):
             batch.changes,
             fixed,
         )
+
+    def _sampled_of(self, chunk: Chunk) -> Batch:
+        if self.sampled is None:
+            return chunk.repair(chunk.parse(), ())
+        start, stop = (bisect_left(self.sampled, edge) for edge in (chunk.numbers.start, chunk.numbers.stop))
+        wanted = self.sampled[start:stop]
+        batch = chunk.repair(chunk.narrowed(wanted).parse(), ())
+        return batch.keep(map(set(wanted).__contains__, batch.numbers))
 
     def _repaired(self, chunk: Chunk, batch: Batch) -> tuple[View[Any], list[Finding], list[str]]:
         """The records after their safe fixes, what is still wrong with them, and the rule of each fix."""

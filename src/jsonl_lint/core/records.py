@@ -225,6 +225,9 @@ class Chunk(Protocol):
 
     def parse(self) -> Batch: ...
 
+    def narrowed(self, numbers: Collection[int]) -> "Chunk":
+        """Called before `parse`, it lets the chunk pass over its other records, where that is quicker."""
+
     def locate(self, places: Sequence[Place]) -> list[Location]: ...
 
     def edits(self, fixes: Iterable[tuple[Place, Fix]]) -> list[Edit]:
