@@ -159,6 +159,7 @@ def convert(
                 few_shot=few_shot,
                 domains=domains,
                 hub_path=hub_path,
+                list_all=show_all,
                 progress=progress,
                 **reading,
             )

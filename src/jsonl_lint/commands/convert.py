@@ -63,6 +63,7 @@ def convert(
     name: str | None = None,
     domains: str | None = None,
     hub_path: str | None = None,
+    list_all: bool = False,
     progress: Progress | None = None,
     **reading: Unpack[ReadingOptions],
 ) -> Conversion:
@@ -73,7 +74,7 @@ def convert(
     kind = writer_of(to)
     options = SourceOptions.of(responses=responses, **reading)
     request = Request(
-        Settings.of(task=task, job=job, metrics=metrics, ignore=ignore)._replace(source=options),
+        Settings.of(task=task, job=job, metrics=metrics, ignore=ignore, all=list_all)._replace(source=options),
         to,
         path,
         kind.renders,
