@@ -8,7 +8,7 @@ from jsonl_lint.bedrock.paths import dig
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.facts.bedrock import BEDROCK, PROMPT, TURNS
 from jsonl_lint.core.facts.mera import MERA
-from jsonl_lint.core.records import RecordFile
+from jsonl_lint.core.records import Record, RecordFile
 from jsonl_lint.core.wording import folded
 from jsonl_lint.files.input import Input
 from jsonl_lint.files.json.file import LinesFile
@@ -54,12 +54,12 @@ def holds_batch_output(found: Input, request: Request) -> bool:
         return False
     if found.opened is None:
         return _is_folder_of(found, BEDROCK.batch.output_ending)
-    return any(
-        "modelInput" in record
-        or "modelOutput" in record
-        or ("custom_id" in record and type(dig(record, "response")) is not str)
-        for record in found.opened.sample[:3]
-    )
+    return any(map(_is_of_a_batch, found.opened.sample[:3]))
+
+
+def _is_of_a_batch(record: Record) -> bool:
+    is_openais = "custom_id" in record and any(type(record.get(key)) is dict for key in ("response", "error", "body"))
+    return is_openais or "modelInput" in record or "modelOutput" in record
 
 
 def holds_review(found: Input, request: Request) -> bool:

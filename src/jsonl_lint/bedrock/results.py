@@ -78,6 +78,8 @@ def _without_scores(record: Record) -> Record:
 
 
 def open_results(found: Input, request: Request) -> Source:
+    if request.settings.source.reshapes:
+        raise JobError("--map, --template and --response do not fit a folder of results", "Name one of its files.")
     files, paths = files_of(found, BEDROCK.results.file_ending)
     if any(
         "humanEvaluationResult" in record or "humanAnswers" in record

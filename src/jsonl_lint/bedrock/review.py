@@ -46,7 +46,7 @@ class _Rows(NamedTuple):
 
 
 class ReviewWriter(Writer[Shaped[_Rows]]):
-    options = ("job", "response", "join", "subset", "answers", "sample", "keep")
+    options = ("job", "response", "join", "subset", "answers", "sample", "keep", "few-shot")
 
     def __init__(self, source: Source, request: Request, read: Read) -> None:
         self.shaping = Shaping(source, request, read)

@@ -1,6 +1,7 @@
 """What a job says about one record."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from jsonl_lint.core.records import Record
 from jsonl_lint.core.shapes import NUMBERS
 from jsonl_lint.core.wording import quote
 
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _AS_WRITTEN = "Use the file as the job wrote it."
 
 
@@ -52,7 +54,8 @@ def scores_of(written: Record) -> Iterator[Score]:
             if text_at(score, "metricName") is None:
                 require_text(written, *path, index, "metricName")
             result = score.get("result")
-            result = float(str(result)) if type(result) in NUMBERS else result
+            if type(result) in NUMBERS or (type(result) is str and _NUMBER.fullmatch(result)):
+                result = float(str(result))
             if not (result is None or type(result) is str or (type(result) is float and math.isfinite(result))):
                 message = "the result is not a number, a rating or null"
                 raise Untranslatable("wrong-type", (*path, index, "result"), message, _AS_WRITTEN)
