@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from jsonl_lint.bedrock.joining import ids_of
-from jsonl_lint.bedrock.records import as_lines, refuse_earlier_turns
+from jsonl_lint.bedrock.records import as_lines
 from jsonl_lint.checks import presence
 from jsonl_lint.checks.quality import QUALITY_SUITES
 from jsonl_lint.core.digests import digest
@@ -40,7 +40,6 @@ class BatchWriter(Writer[bytes]):
     checks = chosen((presence.CHECKS, *QUALITY_SUITES, _CHECKS))
 
     def prepare(self, examples: Examples[Any]) -> None:
-        refuse_earlier_turns(examples)
         # Each file of a source numbers its records anew.
         index = [file.name for file, _ in self.source.files].index(examples.file)
         numbers = (f"{index + 1}-{number}" if index else str(number) for number in examples.numbers)

@@ -1,43 +1,38 @@
 """Reads the output of Bedrock's batch inference, or of OpenAI's batch service, for a join."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from jsonl_lint.bedrock.job_files import files_of
-from jsonl_lint.bedrock.paths import dig, listed, text_at
+from jsonl_lint.bedrock.paths import dig
 from jsonl_lint.checks import shape
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import PLAIN_INPUT, Examples, Notes, Part
 from jsonl_lint.core.facts.bedrock import BEDROCK
+from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.reader import Reader, Source, SourceFile
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.suite import chosen
 from jsonl_lint.core.views import View
 from jsonl_lint.files.head import Opened
 from jsonl_lint.files.input import Input
-
-_Steps = Sequence[str | int]
-_Route = tuple[_Steps, _Steps | None]
-"""The way to a text; or the way to a list, and from each of its items to a piece of the text."""
+from jsonl_lint.files.nested import EACH
+from jsonl_lint.layouts.paths import value_at
 
 
-def _route(path: str) -> _Route:
-    def steps(part: str) -> _Steps:
-        return [int(step) if step.lstrip("-").isdigit() else step for step in part.split(".")]
-
-    outer, is_list, inner = path.partition(".*.")
-    return steps(outer), steps(inner) if is_list else None
+def _paths(written: Iterable[str]) -> list[KeyPath]:
+    return [tuple(int(step) if step.lstrip("-").isdigit() else step for step in path.split(".")) for path in written]
 
 
-_PROMPTS = list(map(_route, BEDROCK.batch.prompts))
-_RESPONSES = list(map(_route, BEDROCK.batch.responses))
+_PROMPTS, _RESPONSES = _paths(BEDROCK.batch.prompts), _paths(BEDROCK.batch.responses)
 
 
-def _first_text(body: Any, routes: Iterable[_Route]) -> str | None:
-    for outer, inner in routes:
-        texts = [text_at(body, *outer)] if inner is None else [text_at(item, *inner) for item in listed(body, *outer)]
-        if pieces := [text for text in texts if text is not None]:
+def _first_text(body: Any, paths: Iterable[KeyPath]) -> str | None:
+    """The pieces of a text are joined."""
+    for path in paths:
+        found = value_at(body, path)
+        if pieces := [piece for piece in (found if EACH in path and found else [found]) if type(piece) is str]:
             return "".join(pieces)
     return None
 

@@ -23,7 +23,14 @@ TURN_COLUMN = (
 
 def _files_ending(folder: Path, ending: str) -> list[Path]:
     # A name that starts with ._ is what macOS leaves beside a file in an archive.
-    return sorted(path for path in folder.rglob(f"*{ending}") if path.is_file() and not path.name.startswith("._"))
+    paths = sorted(path for path in folder.rglob(f"*{ending}") if path.is_file() and not path.name.startswith("._"))
+    return paths if ending != BEDROCK.results.file_ending else list(filter(_is_written_by_a_job, paths))
+
+
+def _is_written_by_a_job(path: Path) -> bool:
+    """People end the names of their own files in that way too."""
+    head = LinesFile(Stored(path)).head
+    return b'"inputRecord"' in head or b'"automatedEvaluationResult"' in head
 
 
 def files_of(found: Input, ending: str) -> tuple[list[RecordFile], list[Path]]:

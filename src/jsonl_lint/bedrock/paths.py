@@ -2,17 +2,12 @@
 
 from typing import Any
 
+from jsonl_lint.layouts.paths import value_at
+
 
 def dig(value: Any, *steps: str | int) -> Any:
     """What is at the end of these keys and indexes, or None."""
-    for step in steps:
-        if type(value) is dict:
-            value = value.get(step)
-        elif type(value) is list and type(step) is int and -len(value) <= step < len(value):
-            value = value[step]
-        else:
-            return None
-    return value
+    return value_at(value, steps)
 
 
 def listed(value: Any, *steps: str | int) -> list[Any]:

@@ -41,10 +41,14 @@ class Flattener(NamedTuple):
 
     def prepare(self, examples: Examples[Any], targets: Mapping[str, str], unused: Collection[str] = ()) -> None:
         """`targets` names the keys of further roles. The parts with an `unused` role are dropped, and counted."""
+        # A field may be a note as well as a part, so that --keep can name it. It is accounted for once.
+        placed = {part.origin for part in examples.with_role(*targets) if part.role not in unused}
+        noted = examples.notes.names
+        examples.notes = examples.notes.only(noted - placed.difference(self.keep))
         examples.carry(self.keep)
         for role, _, column, origin in examples.parts:
             if origin and role in unused:
-                examples.tally.dropped[origin] += len(column) - column.values.count(None)
+                examples.tally.dropped[origin] += 0 if origin in noted else len(column) - column.values.count(None)
             elif origin and column and (key := targets.get(role) or _KEY_OF_ROLE.get(role)):
                 examples.tally.map([(origin, key)])
         examples.parts[:] = [part for part in examples.parts if part.role not in unused]
@@ -97,13 +101,6 @@ class Flattener(NamedTuple):
 def refuse_own_keys(keep: Iterable[str], own: Iterable[str]) -> None:
     if clashing := set(keep).intersection(own):
         raise JobError(f"--keep {listing(sorted(clashing))} would replace a key of Bedrock's own", "Leave it out.")
-
-
-def refuse_earlier_turns(examples: Examples[Any]) -> None:
-    for part in examples.with_role("earlier-turns"):
-        for place, _ in part.column.where(bool):
-            hint = "Only --job retrieve-generate takes a conversation."
-            examples.faults.append(Finding(place, "the chat has several turns", hint, rule="unconvertible"))
 
 
 def as_lines(examples: Examples[Any], records: Sequence[Record]) -> bytes:

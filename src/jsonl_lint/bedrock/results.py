@@ -6,7 +6,7 @@ from jsonl_lint.bedrock.job_files import files_of
 from jsonl_lint.bedrock.merging import Merged, merge
 from jsonl_lint.bedrock.paths import listed
 from jsonl_lint.bedrock.reader import BedrockReader, open_bedrock
-from jsonl_lint.bedrock.scores import require_text, scores_of
+from jsonl_lint.bedrock.scores import SCORES, require_text, scores_of
 from jsonl_lint.bedrock.translation import TranslatedFile
 from jsonl_lint.checks import shape
 from jsonl_lint.core.conversion import Request
@@ -21,8 +21,6 @@ from jsonl_lint.core.views import View
 from jsonl_lint.files.head import Opened
 from jsonl_lint.files.input import Input
 
-SCORES = "automatedEvaluationResult"
-"""The key under which a translated record carries its scores, as far as the reader."""
 _INPUT = "inputRecord"
 
 
@@ -88,14 +86,14 @@ def open_results(found: Input, request: Request) -> Source:
         message = f"{found.name} holds the results of a human job, which cannot be read"
         raise JobError(message, "See them in the Bedrock console. Automatic, judge and RAG jobs can be read.")
     merges, notes = merge(files)
-    with_responses = request.to != "bedrock" or RESPONSES in request.keep
+    is_dataset = request.to not in ("", "xlsx", "join")
+    with_responses = not is_dataset or RESPONSES in request.keep
     translated = [
         TranslatedFile(file, _Lines(merged, with_responses)) for file, merged in zip(files, merges, strict=True)
     ]
     source = open_bedrock(found._replace(opened=Opened(translated[0])), request, is_translated=True)
     reader = ResultsReader(source.reader.shape, source.reader.context)
-    is_dataset = request.to not in ("", "xlsx", "join")
-    return source._replace(
+    source = source._replace(
         format="results",
         files=[SourceFile(file, reader) for file in translated],
         # What the service wrote around a response is not the user's to correct.
@@ -103,3 +101,8 @@ def open_results(found: Input, request: Request) -> Source:
         paths=paths,
         notes=[*notes, *["The responses and their scores were left out."] * (not with_responses)],
     )
+    if request.settings.source.where:
+        from jsonl_lint.bedrock.score_selection import selected
+
+        return selected(source, request)
+    return source

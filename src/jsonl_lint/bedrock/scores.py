@@ -13,6 +13,8 @@ from jsonl_lint.core.records import Record
 from jsonl_lint.core.shapes import NUMBERS
 from jsonl_lint.core.wording import quote
 
+SCORES = "automatedEvaluationResult"
+"""Where a line has its scores; and where a record that was made of it carries them, as far as the reader."""
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _AS_WRITTEN = "Use the file as the job wrote it."
 
@@ -46,7 +48,7 @@ def require_text(written: Record, *path: str | int) -> None:
 def scores_of(written: Record) -> Iterator[Score]:
     """Of one line of results."""
     paths: list[KeyPath] = [(TURNS, turn, "results") for turn in range(len(listed(written, TURNS)))]
-    for turn, path in enumerate(paths or [("automatedEvaluationResult", "scores")]):
+    for turn, path in enumerate(paths or [(SCORES, "scores")]):
         scores = dig(written, *path)
         if scores is not None and type(scores) is not list:
             raise Untranslatable("wrong-type", path, "the scores are not a list", _AS_WRITTEN)

@@ -7,7 +7,7 @@ from jsonl_lint.bedrock.conversations import Conversations
 from jsonl_lint.bedrock.jobs import Job, plan_job
 from jsonl_lint.bedrock.joining import PAIRING_CHECKS, Join, pairings
 from jsonl_lint.bedrock.reader import BedrockReader
-from jsonl_lint.bedrock.records import Flattener, refuse_earlier_turns, refuse_own_keys
+from jsonl_lint.bedrock.records import Flattener, refuse_own_keys
 from jsonl_lint.bedrock.responses import adopt_kept_responses, append_responses, require_responses, with_responses
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
@@ -50,7 +50,6 @@ class _FlatRecords(NamedTuple):
 
     def prepare(self, examples: Examples[Any], flattener: Flattener) -> None:
         flattener.prepare(examples, {"response": RESPONSES}, ("retrieved", "reference-context"))
-        refuse_earlier_turns(examples)
         added = examples.with_role("response")
         require_responses(examples, added)
         adopt_kept_responses(examples, self.job)

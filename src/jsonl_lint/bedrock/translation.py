@@ -1,8 +1,8 @@
 """A file that holds Bedrock's records in another form, read as those records. Findings still point into the file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from jsonl_lint.core.findings import Edit, Finding, Fix, KeyPath, Location, Place
 from jsonl_lint.core.records import UNREADABLE, Batch, Chunk, Record, RecordFile
@@ -38,6 +38,9 @@ class _TranslatedChunk:
         self._chunk = chunk
         self._translation = translation
         self.numbers, self.size = chunk.numbers, chunk.size
+
+    def narrowed(self, numbers: Collection[int]) -> Self:
+        return self
 
     def parse(self) -> Batch:
         return self._batch

@@ -77,24 +77,27 @@ class RemoteFolder(NamedTuple):
         return inspection
 
 
+def _names_a_file(key: str) -> bool:
+    return key.lower().endswith(_FILE_ENDINGS) or is_table(key)
+
+
 def _listed(s3: S3, address: Address) -> tuple[str, list[str]]:
     """The prefix that an address stands for, and the keys under it. A name that tells a file needs no listing."""
     name = _name_of(address.key)
-    if name not in _MERA_FILES and (name.lower().endswith(_FILE_ENDINGS) or is_table(name)):
+    if name not in _MERA_FILES and _names_a_file(name):
         return address.key, []
     prefix = address.key.removesuffix(name) if name in _MERA_FILES or not name else f"{address.key}/"
     return prefix, list(s3.keys(address._replace(key=prefix)))
 
 
 def open_remote(text: str, open_local: Callable[[Path | Stored], Source]) -> Source:
-    """An object, or what a prefix holds: a MERA folder, a job's results or a batch's output."""
+    """An object, or what a prefix holds: a MERA folder, a job's results, a batch's output or other files of records."""
     s3, address = S3(), Address.of(text)
     name, (prefix, keys) = _name_of(address.key), _listed(s3, address)
     if not keys and name:
         return open_local(fetched(s3, address))
     if not (wanted := _source_among(keys, prefix)):
-        hint = "Name one object, or the prefix of a job's results or of a MERA folder."
-        raise JobError(f"{text} holds {'no results and no MERA folder' if keys else 'nothing'}", hint)
+        raise JobError(f"{text} holds {'no file of records' if keys else 'nothing'}", "Check the address.")
     mirror = Mirror(f"{SCHEME}{address.bucket}/")
     # The copy has the objects' whole keys, since the names of the folders above a file tell its dataset or its job.
     for key in wanted:
@@ -117,7 +120,8 @@ def _source_among(keys: list[str], prefix: str) -> list[str]:
     if {prefix + name for name in _MERA_FILES}.intersection(keys):
         inside = ((key, key.removeprefix(prefix).split("/")) for key in keys)
         return [key for key, steps in inside if steps[-1] in _MERA_FILES or _MEDIA in steps[:-1]]
-    return [key for key in keys if key.endswith((BEDROCK.results.file_ending, BEDROCK.batch.output_ending))]
+    outputs = [key for key in keys if key.endswith((BEDROCK.results.file_ending, BEDROCK.batch.output_ending))]
+    return outputs or list(filter(_names_a_file, keys))
 
 
 def remote_targets(text: str) -> Iterator[Target]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Unpack, overload
 
 from jsonl_lint.checks.engine import Progress
 from jsonl_lint.commands.comparison import Comparison, QuestionTaker, ScoreTaker, compare_datasets, compare_runs
+from jsonl_lint.commands.inputs import Openable
 from jsonl_lint.commands.pipeline import Pipeline
 from jsonl_lint.commands.readers import open_source
 from jsonl_lint.commands.scores import Judged, Metric, Scored, metrics_of, scored_in, worst_of
@@ -23,7 +24,7 @@ from jsonl_lint.core.settings import ReadingOptions, Settings, SourceOptions
 from jsonl_lint.core.spool import Spool
 from jsonl_lint.core.wording import as_argument, counted
 from jsonl_lint.core.writer import Consumer
-from jsonl_lint.files.storage import Readable, plain_errors
+from jsonl_lint.files.storage import plain_errors
 
 _MAX_DISTINCT = 100_000
 _MAX_LABELS = 50
@@ -96,17 +97,17 @@ def _shortened(answer: str) -> str:
 
 
 @overload
-def stats(path: Readable, *, progress: Progress | None = None, **reading: Unpack[ReadingOptions]) -> Stats: ...
+def stats(path: Openable, *, progress: Progress | None = None, **reading: Unpack[ReadingOptions]) -> Stats: ...
 
 
 @overload
 def stats(
-    path: Readable, new: Readable, *, progress: Progress | None = None, **reading: Unpack[ReadingOptions]
+    path: Openable, new: Openable, *, progress: Progress | None = None, **reading: Unpack[ReadingOptions]
 ) -> Comparison: ...
 
 
 def stats(
-    path: Readable, new: Readable | None = None, *, progress: Progress | None = None, **reading: Unpack[ReadingOptions]
+    path: Openable, new: Openable | None = None, *, progress: Progress | None = None, **reading: Unpack[ReadingOptions]
 ) -> Stats | Comparison:
     """Describes any source that `convert` reads, or compares two. For a MERA folder, that is its test."""
     settings = Settings(frozenset(["other-format"]), source=SourceOptions.of(**reading))
