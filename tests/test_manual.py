@@ -7,7 +7,8 @@ import shlex
 import shutil
 
 import pytest
-from support import ROOT, SAMPLES, document, editing, read, run, sums, write
+from local_s3 import bucket, endpoint, s3  # noqa: F401
+from support import ROOT, SAMPLES, document, editing, read, records, run, sums, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -18,7 +19,7 @@ def samples():
 
 
 def commands(page):
-    found = re.findall(r"(?m)^ *jsonl-lint (.*)$|\| `jsonl-lint (.*)` \|", read(ROOT / page))
+    found = re.findall(r"(?m)^ *jsonl-lint (.*)$|\| `jsonl-lint (.*)` \|", read(ROOT / page).replace("\\\n", ""))
     return [shlex.split("".join(match), comments=True) for match in found]
 
 
@@ -49,8 +50,31 @@ def test_the_mera_walk_through():
         run(*words, code=0)
 
 
-def test_the_python_page():
-    result = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False, encoding="utf-8")
+def test_the_bedrock_walk_through(s3, bucket):  # noqa: F811
+    key = "results/shop-1/a1b2c3/models/nova/taskTypes/General/datasets/judge/d4e5_output.jsonl"
+    s3.upload_file("samples/shop/shop-1_output.jsonl", bucket, key)
+    for words in commands("docs/bedrock.md"):
+        run(*(word.replace("my-bucket", bucket) for word in words), code=0)
+    inputs = [
+        {key: record[key] for key in ("recordId", "modelInput")} for record in records("samples/shop/batch.jsonl.out")
+    ]
+    assert sorted(inputs, key=str) == sorted(records("batch.jsonl"), key=str)
+    assert records("judge.jsonl") == [result["inputRecord"] for result in records("samples/shop/shop-1_output.jsonl")]
+    assert document("job.json")["jobName"] == "shop-1"
+    assert len(records("hard.jsonl")) == 3
+    assert read("reviewed.jsonl") == read("rag.jsonl")
+
+
+def test_the_reports_on_the_bedrock_page():
+    reports = re.findall(r"(?s)\$ jsonl-lint (.*?)\n(.*?)(?:\.\.\.\n)?```", read(ROOT / "docs/bedrock.md"))
+    assert reports
+    for arguments, shown in reports:
+        assert run(*arguments.split(), code=0).out.startswith(shown)
+
+
+@pytest.mark.parametrize("page", ["python", "bedrock"])
+def test_the_python_examples(page):
+    result = doctest.testfile(str(ROOT / f"docs/{page}.md"), module_relative=False, encoding="utf-8")
     assert result.attempted and not result.failed
 
 
