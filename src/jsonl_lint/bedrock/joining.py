@@ -1,8 +1,8 @@
 """Pairs questions with the responses in another file, by id or by prompt. The responses wait on disk."""
 
-import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.suite import Suite
 from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.core.writer import Consumer, Read
+from jsonl_lint.files.database import Database
 
 _RULE = "missing-response"
 _PAIRING = "pairing"
@@ -70,25 +71,15 @@ class Join:
     """One model's responses."""
 
     def __init__(self, model: str, file: str, request: Request, read: Read) -> None:
-        import sqlite3
-
         self._model = model
         self._file = file
         self.paths: list[Path] = []
-        # With no name, the database is a temporary file, of which only a small cache is in memory.
-        self._store = sqlite3.connect("", check_same_thread=False)
-        weakref.finalize(self, self._store.close)
-        try:
-            self._store.execute("create table responses (id, prompt, text, failure)")
-            for entries in self._read(request, read):
-                self._store.executemany("insert into responses values (?, ?, ?, ?)", entries)
-            self._store.execute("create index by_id on responses (id, prompt)")
-            self._store.execute("create index by_prompt on responses (prompt, id)")
-        except sqlite3.OperationalError as error:
-            raise JobError(f"cannot keep a temporary file: {error}", "Free some disk space.") from error
-        self._rows, self._answers, failures = self._store.execute(
-            "select count(*), count(text), count(failure) from responses"
-        ).fetchone()
+        self._store = Database("create table responses (id, prompt, text, failure)")
+        self._store.change("insert into responses values (?, ?, ?, ?)", chain.from_iterable(self._read(request, read)))
+        self._store.change("create index by_id on responses (id, prompt)")
+        self._store.change("create index by_prompt on responses (prompt, id)")
+        counts = self._store.select("select count(*), count(text), count(failure) from responses")
+        ((self._rows, self._answers, failures),) = counts
         if not self._answers and not failures:
             raise JobError(f"{file} holds no responses", "Join a model's output, or a file with a response field.")
 
@@ -134,7 +125,7 @@ class Join:
 
     def _select(self, condition: str, *values: object) -> list[_Candidate]:
         query = f"select rowid, * from responses where {condition} limit {_MOST_CANDIDATES}"
-        return list(map(_Candidate._make, self._store.execute(query, values)))
+        return list(map(_Candidate._make, self._store.select(query, *values)))
 
     def _response(self, own_id: str | None, prompt: int | None, number: int) -> _Candidate:
         candidates = self._by_prompt(prompt, number) if own_id is None else self._by_id(own_id, prompt)

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from jsonl_lint.bedrock.paths import dig, listed, text_at
 from jsonl_lint.bedrock.scores import Score, scores_of
@@ -15,17 +14,29 @@ from jsonl_lint.core.facts.bedrock import BEDROCK, CATEGORY, PROMPT, REFERENCE, 
 from jsonl_lint.core.findings import Unreadable
 from jsonl_lint.core.records import Record, RecordFile
 from jsonl_lint.core.wording import counted
+from jsonl_lint.files.database import Database
 from jsonl_lint.files.json.output import canonical
 
 _MOST_NAMED = 20
 
 
-class Merged(NamedTuple):
+class Merged:
     """What becomes of one file's records, by their numbers."""
 
-    absorbed: set[int]
-    """Their scores went to the same record in an earlier file."""
-    gained: dict[int, tuple[Score, ...]]
+    def __init__(self) -> None:
+        self.absorbed: set[int] = set()
+        """Their scores went to the same record in an earlier file."""
+        self._gains: Database | None = None
+
+    def gain(self, number: int, scores: list[Score]) -> None:
+        if self._gains is None:
+            self._gains = Database("create table gains (number, metric, result, explanation, turn)")
+            self._gains.change("create index by_number on gains (number)")
+        self._gains.change("insert into gains values (?, ?, ?, ?, ?)", ((number, *score) for score in scores))
+
+    def gained(self, number: int) -> list[Score]:
+        query = "select metric, result, explanation, turn from gains where number = ?"
+        return list(map(Score._make, self._gains.select(query, number))) if self._gains else []
 
 
 def _job_of(file: RecordFile) -> str:
@@ -58,7 +69,7 @@ def _system(result: Record) -> str:
 
 def merge(files: Sequence[RecordFile]) -> tuple[list[Merged], list[str]]:
     """Also gives notes. Several jobs count as one only if they look like the parts of a split dataset."""
-    merges = [Merged(set(), {}) for _ in files]
+    merges = [Merged() for _ in files]
     if len(files) == 1:
         return merges, []
     jobs, folders = list(map(_job_of, files)), [Path(file.name).parent for file in files]
@@ -84,9 +95,9 @@ def merge(files: Sequence[RecordFile]) -> tuple[list[Merged], list[str]]:
             repeats[question] += 1
             key = question + repeats[question]
             owner, owned = owners.get(key, (index, number))
-            had = merges[owner].gained.get(owned, ())
+            had = merges[owner].gained(owned) if owner != index else []
             if owner != index and metrics[index].isdisjoint([*metrics[owner], *(score.metric for score in had)]):
-                merges[owner].gained[owned] = (*had, *scores)
+                merges[owner].gain(owned, scores)
                 merges[index].absorbed.add(number)
             else:
                 owners[key] = index, number

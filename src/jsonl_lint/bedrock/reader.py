@@ -88,7 +88,7 @@ def open_bedrock(found: Input, request: Request, is_translated: bool = False) ->
     job = plan_job(settings, opened.sample)
     as_written = plan_job(settings._replace(job=None, metrics=()), opened.sample) if job.makes_turns else job
     faults = list(given_by_mistake(opened, as_written)) if "other-format" in settings.rules else []
-    if not faults and job.usual.conversations and request.to not in ("", "bedrock", "xlsx"):
+    if not faults and job.usual.conversations and request.to not in ("", "bedrock", "xlsx", "overlap"):
         raise JobError(f"{found.name} holds RAG conversations, which fit only Bedrock JSONL or a workbook")
     reader = BedrockReader(_shape(job, request, is_dataset=request.to == "bedrock" and not is_translated), job)
     return Source(

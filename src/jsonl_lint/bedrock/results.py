@@ -32,7 +32,7 @@ class _Lines(NamedTuple):
         if number in self.merged.absorbed:
             return None
         record = self._conversation(written) if TURNS in written else self._flat(written)
-        record[SCORES] = [*scores_of(written), *self.merged.gained.get(number, ())]
+        record[SCORES] = [*scores_of(written), *self.merged.gained(number)]
         return record
 
     def _flat(self, written: Record) -> Record:
