@@ -56,6 +56,11 @@ def mapping(when: str, role: str, *fields: Field) -> Reading:
     return Reading(when, ((role, ",".join(field.name for field in fields) or BLANK),))
 
 
+def with_the_answer(answer: Field, wrong: Sequence[Field]) -> Reading:
+    options = mapping(f"If they are wrong answers, to be shown with {named([answer])}:", "options", answer, *wrong)
+    return options._replace(map=(*options.map, (REFERENCE, answer.name)))
+
+
 def dropping(when: str, *fields: Field) -> Reading:
     return Reading(when, drop=tuple(field.name for field in fields))
 

@@ -180,4 +180,4 @@ def _inner_meaning(outer: Meaning, inner: Meaning) -> Meaning:
         )
         kind = "truth" if outer.kind == "truth" and kind == "answer" else kind
         return Meaning(kind, outer.strangers + (inner.kind not in ANSWERS), inner.is_plural, outer.kinds | inner.kinds)
-    return inner._replace(kinds=inner.kinds | (outer.kinds & {"answer"}))
+    return inner._replace(kinds=inner.kinds | (outer.kinds & {"answer", "target"}))

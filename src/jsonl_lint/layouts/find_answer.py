@@ -19,7 +19,7 @@ from jsonl_lint.layouts.answers import (
     numbers_in,
     positions,
 )
-from jsonl_lint.layouts.casting import Casting, Reading, dropping, mapping, named
+from jsonl_lint.layouts.casting import Casting, Reading, dropping, mapping, named, with_the_answer
 from jsonl_lint.layouts.fields import LOOKED_AT, Field, mostly
 from jsonl_lint.layouts.find_options import Candidate, beside_wrong_answers, candidates
 from jsonl_lint.layouts.names import matching_layouts
@@ -98,7 +98,7 @@ def _naming(casting: Casting, offers: Offers) -> list[Field]:
     """The fields whose values name these options."""
     own, is_sure = offers.candidate.fields, offers.candidate.is_sure
     given = casting.given.get(REFERENCE)
-    answers = [field for field in given or _named_answers(casting) if field not in own]
+    answers = given or [field for field in _named_answers(casting) if field not in own]
     if not is_sure and len(own) == 1 and not given:
         # Among the spellings of an answer, the usual one is no choice of an option.
         answers = [field for field in answers if field.kind != "answer" or not field.has_words or _are_letters(field)]
@@ -203,6 +203,7 @@ def _require_harmless(casting: Casting, offers: Offers, answer: Field) -> None:
     raise casting.doubt(
         f"the answers in {named([answer])} of {casting.file} name none of the options in {named(fields)}",
         "Say what they are with --map, or leave them out with --drop.",
+        *([with_the_answer(answer, fields)] if len(fields) > 1 else []),
         mapping("If they are options all the same:", "options", *fields),
         dropping("If they are no part of the question:", *fields),
     )
@@ -235,17 +236,21 @@ def _defined_by_a_tool(casting: Casting) -> list[Field]:
 
 def _is_no_answer(field: Field) -> bool:
     is_address = all(re.fullmatch(r"https?://\S+", text) for text in field.texts)
-    is_key = field.kind == "pointer" and "key" not in folded(field.name)
+    is_key = field.kind == "pointer" and "key" not in folded(field.name) and "label" not in field.meaning.kinds
     return is_key or (is_address and field.kind == "target")
 
 
 def _is_plainer(field: Field, best: Field) -> bool:
     """One answer is taken before a list of them, and a letter before the prose beside it."""
     if _rank(field) == _rank(best):
-        return best.meaning.is_plural and not field.meaning.is_plural
+        return _plainness(field) > _plainness(best)
     is_flag = best.types == {bool} and best.kind == "truth"
     is_citation = best.kind == "target" and best.is_prose and _are_letters(field)
     return field.kind == "answer" and not field.meaning.strangers and _rank(best)[0] and (is_flag or is_citation)
+
+
+def _plainness(field: Field) -> tuple[bool, bool]:
+    return not field.meaning.is_plural, field.kind == "label" and field.has_words
 
 
 def _is_rival(field: Field, best: Field) -> bool:
@@ -253,7 +258,7 @@ def _is_rival(field: Field, best: Field) -> bool:
     if not pairs or not _rank(best)[0] or mostly((items_of(one) == items_of(other) for one, other in pairs), 0.95):
         return False
     if _rank(field) == _rank(best):
-        return field.meaning.is_plural == best.meaning.is_plural
+        return _plainness(field) == _plainness(best)
     if field.meaning.strangers > best.meaning.strangers:
         return field.kind == "truth" and best.kind != "truth" and not best.lies_in(field, 0.8)
     is_verdict = field.kind in ("label", "truth") and {text.lower() for text in field.texts} <= {

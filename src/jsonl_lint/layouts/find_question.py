@@ -101,7 +101,7 @@ def _by_values(casting: Casting) -> Field | None:
         return None
     prose = [field for field in unknown if field.is_prose]
     prose = [field for field in prose if field.kind != "heading"] or prose
-    prose = prose or [field for field in casting.free("product") if field.is_prose and field.is_scalar]
+    prose = prose or [field for field in casting.free("product", "note") if field.is_prose and field.is_scalar]
     return prose[0] if len(prose) == 1 and len(casting.free()) > 1 else None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from jsonl_lint.core.facts.bedrock import PROMPT, REFERENCE
-from jsonl_lint.layouts.casting import Casting, Reading, dropping, mapping, named
+from jsonl_lint.layouts.casting import Casting, Reading, dropping, mapping, named, with_the_answer
 from jsonl_lint.layouts.fields import Field, mostly
 from jsonl_lint.layouts.options import CYRILLIC, LATIN
 from jsonl_lint.layouts.vocabulary import MEDIA, UNKNOWN
@@ -38,6 +38,8 @@ def require_options(casting: Casting, question: Field) -> None:
         readings = readings or [
             mapping(f"To show {named(likely)} as it is:", "context", *casting.having("context"), *likely)
         ]
+        if len(likely) > 1 and answers and answers[0].has_words and not _named_by(answers[0], likely):
+            readings = [with_the_answer(answers[0], likely)]
         raise casting.doubt(
             f"{casting.file} looks like multiple choice, but the prompts would show no options",
             f"Name them with --map. If it is not, --map {PROMPT}=FIELD names the whole prompt.",
@@ -73,9 +75,16 @@ def require_answer(casting: Casting, question: Field) -> None:
     hidden = [
         field for field in casting.free("note") if field.meaning.kinds & {"answer", "truth"} and not field.repeats
     ]
-    if not likely and question.kind != "question" and not question.asks and question.is_scalar:
+    if (
+        not likely
+        and question.kind != "question"
+        and question.is_scalar
+        and (casting.having("context") or not question.asks)
+    ):
         # A text with nothing but a class beside it is there to be classified.
-        classes = [field for field in (*casting.having("category"), *casting.free("note")) if field.repeats]
+        classes = [
+            field for field in (*casting.having("category"), *casting.free("note")) if field.repeats or _is_score(field)
+        ]
         likely = [field for field in classes if len(set(field.texts)) > 1 and question.kind != "instruction"]
     if not (likely := likely or hidden):
         return
@@ -87,6 +96,10 @@ def require_answer(casting: Casting, question: Field) -> None:
         *(readings if 0 < len(readings) <= _MOST_GUESSES else [mapping("With the right name in it:", REFERENCE)]),
         dropping("If the questions have no right answer:", *likely),
     )
+
+
+def _is_score(field: Field) -> bool:
+    return all(re.fullmatch(r"-?\d\d?(\.\d+)?", text) for text in field.texts)
 
 
 def _is_counter(field: Field) -> bool:
@@ -111,6 +124,9 @@ def require_whole_prompt(casting: Casting, question: Field) -> None:
         or (field.kind in MEDIA and not field.repeats)
         or (field.kind == UNKNOWN and not is_asked and field.has_words and not field.repeats)
     ]
+    if not is_asked:
+        marked = (field for field in casting.free("note") if {"text", "target"} <= field.meaning.kinds)
+        doubtful += (field for field in marked if field.has_words and not field.repeats)
     doubtful += _telling_apart(
         casting, pieces, [field for field in (*unknown, *casting.free("heading", "text")) if field not in doubtful]
     )

@@ -93,7 +93,7 @@ def _deciding(kinds: Collection[str]) -> str:
         (has("metric"), "metric"),
         (has("model") and not is_right and not has(*QUESTIONS, "context", "instruction"), "response"),
         (has("note"), "note"),
-        (has("solution") and not (has("question", "input", "truth") or (has("target") and is_said)), "solution"),
+        (has("solution"), "solution"),
         (has("wrong"), "wrong"),
         (has("id") and (is_right or has("answer", "label", "worked")), "pointer"),
         (has("id"), "id"),
@@ -110,6 +110,7 @@ def _deciding(kinds: Collection[str]) -> str:
         *((has(kind), kind) for kind in ("target", "answer", "response", "output", "label", "worked", "input")),
         (has("model"), "response"),
         *((has(kind), kind) for kind in ("product", "text", "origin")),
+        (has("test"), "solution"),
     )
     return next((kind for holds, kind in rules if holds), UNKNOWN)
 
