@@ -45,7 +45,6 @@ def test_layouts_and_mappings(record, options):
         ),
         ({"question": "One?", "choices": ["a", "b"], "answer": 3}, "unconvertible"),
         ({"question": "", "choices": ["a", "b"], "answer": 0}, "empty-prompt"),
-        ({"question": "One?", "answer": [["1"]]}, "wrong-type"),
     ],
 )
 def test_records_that_do_not_fit(record, rule):

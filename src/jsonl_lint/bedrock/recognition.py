@@ -4,6 +4,7 @@ from itertools import chain
 
 from jsonl_lint.bedrock.mistakes import is_no_dataset
 from jsonl_lint.core.conversion import Request
+from jsonl_lint.core.facts.bedrock import RESPONSES
 from jsonl_lint.files.input import Input
 from jsonl_lint.files.nested import NestedFile
 from jsonl_lint.layouts.matching import is_bedrock
@@ -17,7 +18,12 @@ def holds_bedrock_records(found: Input, request: Request) -> bool:
     file, sample, options = found.opened.source, found.opened.sample, request.settings.source
     if getattr(file, "columns", None):
         return False
-    if not sample or options.reshapes or options.answer_numbers or request.to == "join":
+    if (
+        not sample
+        or options.reshapes
+        or options.answer_numbers
+        or (request.to == "join" and RESPONSES not in sample[0])
+    ):
         return not sample
     if options.records and not isinstance(file, NestedFile):
         return False

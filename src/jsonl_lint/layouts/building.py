@@ -22,7 +22,7 @@ from jsonl_lint.layouts.options import LATIN, Offered
 from jsonl_lint.layouts.paths import dotted, is_filled, values_at
 from jsonl_lint.layouts.plan import Choice, Piece, Plan
 from jsonl_lint.layouts.prompts import Shown, given_template, labels_of, template_labels, usual_template
-from jsonl_lint.layouts.values import as_passage, as_passages, as_text, as_texts, misfit, spelled
+from jsonl_lint.layouts.values import as_passage, as_passages, as_reference, as_text, misfit, spelled
 
 _RENAMED = "an answer was rewritten to name its option as the prompt does"
 _SHUFFLED = "the right option was known by its place, so the options were shuffled, by --seed"
@@ -129,7 +129,7 @@ class _Builder:
             self.offers = found.sound(choice.fields.read(found.records.values))
             answers = found.sound(map(partial(self._answer_to, choice), range(len(written)), written, paths))
         else:
-            answers = written if are_texts(written) else found.sound(map(as_texts, paths, written))
+            answers = written if are_texts(written) else found.sound(map(as_reference, paths, written))
         origin = pieces[0] if pieces[0].path or not choice else pieces[0]._replace(path=choice.fields.paths[0])
         self.parts.append(found.part(origin, answers, paths.__getitem__ if pieces[1:] else None))
         return answers
@@ -138,7 +138,7 @@ class _Builder:
         """Also puts the record's options into the order of its prompt, and notes their labels."""
         if (offered := self.offers[row]) is None:
             self.labels.append(())
-            return self._unfilled_option(()) or as_texts(path, written)
+            return self._unfilled_option(()) or as_reference(path, written)
         is_marked = choice.fields.first_is_right or written is None
         named = offered.right if is_marked else positions(written, offered, choice.numbering)
         if choice.seed is not None:
@@ -263,7 +263,7 @@ def _unnamed(written: Any, path: KeyPath, offered: Offered, numbering: str | Non
     if spelled(written) == WITHHELD:
         return None
     if not (numbers := numbers_in(written, offered)) or (numbering is None and type(written) is str):
-        return as_texts(path, written)
+        return as_reference(path, written)
     if numbering in FIRST_NUMBER:
         return misfit(path, f"there is no option {max(numbers)}", f"The options count from {FIRST_NUMBER[numbering]}.")
     return misfit(path, f"no option is {numbers[0]}", "If it is an option's position, say so with --answer-numbers.")

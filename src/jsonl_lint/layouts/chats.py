@@ -1,5 +1,6 @@
 """A prompt that is written as a list of messages."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from jsonl_lint.core.facts.roles import ROLES
@@ -8,7 +9,8 @@ from jsonl_lint.core.wording import quote
 from jsonl_lint.layouts.values import as_text, misfit
 
 _CHATS = ROLES.chats
-_SPEAKERS = {name: role for role in ("system", "user", "assistant") for name in getattr(_CHATS, role)}
+_ORDER = ("system", "user", "assistant")
+_SPEAKERS = {name: role for role in _ORDER for name in getattr(_CHATS, role)}
 
 
 class Said(NamedTuple):
@@ -26,11 +28,28 @@ class Chat(NamedTuple):
 
 def _speaker(message: Any) -> str | None:
     names = (str(message.get(key)).lower() for key in _CHATS.speaker) if type(message) is dict else ()
-    return next(filter(None, map(_SPEAKERS.get, names)), None)
+    # A message with nothing but its content has no one else to be from.
+    is_bare = type(message) is dict and list(message) == _CHATS.text[:1]
+    return "user" if is_bare else next(filter(None, map(_SPEAKERS.get, names)), None)
+
+
+def _messages(path: KeyPath, items: list[Any]) -> Iterator[tuple[KeyPath, str | None, Said | Finding]]:
+    """An item is one message, or a turn that has a key for each speaker."""
+    for index, item in enumerate(items):
+        if _is_turn(item):
+            for key in sorted(item, key=lambda key: _ORDER.index(_SPEAKERS[key.lower()])):
+                yield (*path, index), _SPEAKERS[key.lower()], Said(item[key], (*path, index, key))
+        else:
+            yield (*path, index), _speaker(item), _said((*path, index), item)
+
+
+def _is_turn(item: Any) -> bool:
+    pairs = item.items() if type(item) is dict else ()
+    return len(pairs) > 1 and all(key.lower() in _SPEAKERS and type(text) is str for key, text in pairs)
 
 
 def is_chat(value: Any) -> bool:
-    return type(value) is list and bool(value) and _speaker(value[0]) is not None
+    return type(value) is list and bool(value) and (_speaker(value[0]) is not None or _is_turn(value[0]))
 
 
 def as_chat(path: KeyPath, value: Any) -> Chat | Finding:
@@ -42,8 +61,7 @@ def as_chat(path: KeyPath, value: Any) -> Chat | Finding:
         return text if isinstance(text, Finding) else Chat(Said(text, path))
     systems: list[Said] = []
     turns: list[list[Said]] = []
-    for index, message in enumerate(value):
-        speaker, said = _speaker(message), _said((*path, index), message)
+    for place, speaker, said in _messages(path, value):
         if isinstance(said, Finding):
             return said
         if speaker == "system":
@@ -54,7 +72,7 @@ def as_chat(path: KeyPath, value: Any) -> Chat | Finding:
             turns[-1].append(said)
         else:
             hint = "A chat may have system messages, and then messages from the user, each with one reply."
-            return misfit((*path, index), "this message is neither a question nor the reply to one", hint)
+            return misfit(place, "this message is neither a question nor the reply to one", hint)
     *earlier, (question, *reply) = turns or [[systems.pop()]]
     system = Said("\n\n".join(said.text or "" for said in systems), systems[0].path) if systems else Said()
     pairs = tuple([asked.text, replies[0].text if replies else None] for asked, *replies in earlier)

@@ -14,7 +14,7 @@ from jsonl_lint.layouts.chats import is_chat
 from jsonl_lint.layouts.options import Offered, OptionFields, are_in_order
 from jsonl_lint.layouts.paths import dotted, is_filled, texts_in, values_at
 from jsonl_lint.layouts.values import spelled, unpacked
-from jsonl_lint.layouts.vocabulary import ANSWERS, MEDIA, PASSAGES, UNKNOWN, Meaning, meaning_of
+from jsonl_lint.layouts.vocabulary import ANSWERS, IDEOGRAPH, MEDIA, PASSAGES, UNKNOWN, Meaning, meaning_of
 
 LOOKED_AT = 100
 """So many values show what a field is like."""
@@ -22,7 +22,7 @@ _DEEPEST = 4
 _MOST_INNER_KEYS = 40
 _PROSE_WORDS = 5
 _LONG_TEXT = 200
-_IDEOGRAPH = "[\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f]"
+_FILE_NAME = r".{1,120}\.(?i:pdf|txt|docx?|md|html?|xlsx?|pptx?)"
 
 
 def mostly(flags: Iterator[object] | Sequence[object], share: float = 0.5) -> bool:
@@ -53,19 +53,24 @@ class Field:
         return [spelled(value) or " ".join(text for _, text in texts_in(value)) for value in self.values]
 
     @cached_property
+    def _longest(self) -> list[str]:
+        """For each value, the longest text in it."""
+        return [max((text for _, text in texts_in(value)), key=len, default="") for value in self.values]
+
+    @cached_property
     def is_scalar(self) -> bool:
         return self.types.isdisjoint((list, dict, bytes))
 
     @cached_property
     def has_words(self) -> bool:
         """Its values are neither numbers, nor addresses, nor identifiers."""
-        token = r"https?://\S+|[\W\d_]*|(?a:\S*[\d_/.]\S*\w)|(?i:true|false)|.*\.(?i:pdf|txt|docx?|md|html?)"
-        return mostly([not re.fullmatch(token, text[:_LONG_TEXT].strip()) for text in self.texts], 0.2)
+        token = r"https?://\S+|[\W\d_]*|(?a:\S*[\d_/.]\S*\w)|(?i:true|false)|" + _FILE_NAME
+        return mostly([not re.fullmatch(token, text[:_LONG_TEXT].strip()) for text in self._longest], 0.2)
 
     @cached_property
     def is_prose(self) -> bool:
-        longest = (max((text for _, text in texts_in(value)), key=len, default="") for value in self.values)
-        return mostly((_words_in(text[:_LONG_TEXT]) >= _PROSE_WORDS for text in longest), 0.25)
+        long = (text for text in self._longest if _words_in(text[:_LONG_TEXT]) >= _PROSE_WORDS)
+        return 4 * sum(not re.fullmatch(_FILE_NAME, text) for text in long) > len(self.values)
 
     @cached_property
     def asks(self) -> bool:
@@ -121,7 +126,7 @@ def _flat(value: Any) -> str:
 
 def _words_in(text: str) -> int:
     # Chinese, Japanese and Thai have no spaces, and about two characters to a word.
-    return len(text.split()) + (0 if text.isascii() else len(re.findall(_IDEOGRAPH, text)) // 2)
+    return len(text.split()) + (0 if text.isascii() else len(re.findall(IDEOGRAPH, text)) // 2)
 
 
 def fields_of(names: Sequence[str], records: Sequence[Record]) -> list[Field]:
@@ -147,9 +152,16 @@ def _is_one_thing(field: Field, keys: Sequence[str]) -> bool:
         return "question" not in kinds
     if "question" in kinds or (field.kind == "note" and not field.meaning.kinds & {"target", "truth"}):
         return False
+    if field.kind in ANSWERS and kinds <= {UNKNOWN, "note", "category", "id"} and not any(map(_is_bare, keys)):
+        # The answer is itself an object, as in an extraction task.
+        return field.types == {dict}
     offers = field.offers()
     is_labelled = field.types == {dict} and all(offered.names for offered in offers)
     return bool(offers) and (is_labelled or _is_marked(offers) or _are_listed(field, offers))
+
+
+def _is_bare(key: str) -> bool:
+    return meaning_of(key).kinds <= {"filler", "id"}
 
 
 def _is_marked(offers: Sequence[Offered]) -> bool:
@@ -179,5 +191,10 @@ def _inner_meaning(outer: Meaning, inner: Meaning) -> Meaning:
             else inner.kind
         )
         kind = "truth" if outer.kind == "truth" and kind == "answer" else kind
-        return Meaning(kind, outer.strangers + (inner.kind not in ANSWERS), inner.is_plural, outer.kinds | inner.kinds)
+        return Meaning(
+            kind,
+            outer.strangers + (inner.kind not in ANSWERS),
+            inner.is_plural or outer.is_plural,
+            outer.kinds | inner.kinds,
+        )
     return inner._replace(kinds=inner.kinds | (outer.kinds & {"answer", "target"}))

@@ -45,7 +45,10 @@ def _by_name(casting: Casting, kept: bool) -> Field | None:
         return _one_of(casting, chats)
     texts = [field for field in free if field.kind in ("input", "text") and _is_text(field)]
     texts = [field for field in texts if not _is_label(field)] or ([] if _has_prose(free) else texts)
-    texts = [field for field in texts if not field.meaning.strangers] or texts
+    has_passage = any(field.kind == "context" and field.is_prose for field in free)
+    texts = [field for field in texts if not field.meaning.strangers] or [
+        field for field in texts if field.asks or not has_passage
+    ]
     inputs = [field for field in texts if field.kind == "input"]
     if texts:
         return (inputs or texts)[-1]
@@ -132,11 +135,19 @@ def find_passages(casting: Casting, question: Field) -> None:
         is_passage = field.kind in PASSAGES and not field.meaning.strangers
         if field.kind == "reference-context" and has_own:
             casting.give("note", field)
-        elif field.kind in ("input", "text") and field.meaning.strangers and "origin" not in field.meaning.kinds:
+        elif field.kind in ("input", "text") and field.meaning.strangers and not _is_of_a_kind(field, question):
             field.take_for(UNKNOWN)
         elif field.is_prose or (field.has_words if is_passage else not _is_label(field)):
             casting.give("context", field)
+    if not (question.is_prose or question.asks) and question.kind == "input":
+        # Bare arguments mean nothing without the code that they are for.
+        casting.give("context", *(field for field in casting.free("product") if field.is_prose))
+    casting.give("note", *(field for field in casting.free("question") if "language" in field.meaning.kinds))
     _leave_out_copies(casting, question)
+
+
+def _is_of_a_kind(field: Field, question: Field) -> bool:
+    return "origin" in field.meaning.kinds or is_pair([field, question])
 
 
 def _leave_out_copies(casting: Casting, question: Field) -> None:

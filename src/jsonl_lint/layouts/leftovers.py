@@ -86,15 +86,17 @@ def require_answer(casting: Casting, question: Field) -> None:
             field for field in (*casting.having("category"), *casting.free("note")) if field.repeats or _is_score(field)
         ]
         likely = [field for field in classes if len(set(field.texts)) > 1 and question.kind != "instruction"]
-    if not (likely := likely or hidden):
+    if not (likely := likely or [field for field in hidden if field.is_scalar or "answer" in field.meaning.kinds]):
         return
     usable = [field for field in likely if field.is_scalar or field.types == {list}]
+    if len(usable) > _MOST_GUESSES:
+        usable = [field for field in usable if field.has_words and not field.repeats]
     readings = [mapping(f"If the right answer is {named([field])}:", REFERENCE, field) for field in usable]
     raise casting.doubt(
         f"no field of {casting.file} is plainly the right answer, but {named(likely, 'or')} could be",
         "Say which with --map, or leave it out with --drop.",
         *(readings if 0 < len(readings) <= _MOST_GUESSES else [mapping("With the right name in it:", REFERENCE)]),
-        dropping("If the questions have no right answer:", *likely),
+        *([dropping("If the questions have no right answer:", *likely)] if len(likely) <= _MOST_GUESSES else []),
     )
 
 

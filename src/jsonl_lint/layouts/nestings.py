@@ -10,7 +10,7 @@ from jsonl_lint.files.nested import EACH, Nesting
 from jsonl_lint.layouts.chats import is_chat
 from jsonl_lint.layouts.names import common_keys, find_key
 from jsonl_lint.layouts.paths import children, is_filled
-from jsonl_lint.layouts.vocabulary import ANSWERS, UNKNOWN, is_split, meaning_of
+from jsonl_lint.layouts.vocabulary import ANSWERS, QUESTIONS, UNKNOWN, is_split, meaning_of
 
 _LOOKED_AT = 50
 _DEEPEST = 8
@@ -52,13 +52,18 @@ def _columns(objects: Sequence[Record], is_document: bool) -> frozenset[str]:
     by_key = {key: values for key, values in _by_key(objects).items() if len(values) == len(objects)}
     lengths = {key: list(map(len, values)) for key, values in by_key.items() if all(map(_is_column, values))}
     for key, counts in lengths.items():
-        meaning, is_text = meaning_of(key), type(children(by_key[key][0])[0]) is str
-        if is_text and (
-            (meaning.kind == "question" and meaning.is_plural)
-            or (is_document and meaning.kind in ("question", "input", "text") and counts[0] > 1 and key != "turns")
-        ):
-            return frozenset(other for other in lengths if lengths[other] == counts)
+        meaning, columns = meaning_of(key), frozenset(other for other in lengths if lengths[other] == counts)
+        is_listed = meaning.is_plural and (
+            meaning.kind == "question" or (meaning.kind == "instruction" and _has_answers(columns))
+        )
+        is_table = is_document and meaning.kind in QUESTIONS and counts[0] > 1 and len(columns) == len(lengths) > 1
+        if (is_listed or is_table) and type(children(by_key[key][0])[0]) is str:
+            return columns
     return frozenset()
+
+
+def _has_answers(columns: frozenset[str]) -> bool:
+    return any(meaning_of(key).kind in ANSWERS and meaning_of(key).is_plural for key in columns)
 
 
 def _is_keyed(objects: Sequence[Record]) -> bool:
@@ -77,7 +82,7 @@ def nestings(objects: Sequence[Record], is_document: bool = False, path: KeyPath
     if not (objects := _objects(objects)) or not objects[0] or len(path) > _DEEPEST:
         return []
     asks, is_answered = _weight(objects)
-    if asks < 2 and (columns := _columns(objects, is_document)):
+    if (columns := _columns(objects, is_document)) and (asks < 2 or _has_answers(columns)):
         return [Nesting(path, columns)]
     own = [Nesting(path)] if asks == 2 or (asks and is_answered) else []
     if own and (is_answered or not is_document):

@@ -3,9 +3,12 @@
 import re
 from typing import Any
 
+import msgspec
+
 from jsonl_lint.core.findings import Finding, KeyPath, Place
 from jsonl_lint.core.shapes import NUMBERS, TYPE_NAMES
 from jsonl_lint.core.wording import quote
+from jsonl_lint.files.json.output import compact
 from jsonl_lint.files.json.values import parse_exactly
 from jsonl_lint.layouts.paths import definite, dotted, is_filled
 from jsonl_lint.layouts.vocabulary import meaning_of
@@ -34,13 +37,20 @@ def as_text(path: KeyPath, value: Any) -> str | Finding | None:
     return misfit(path, f"{quote(dotted(path))} is {TYPE_NAMES[type(value)]}, not text", hint, "wrong-type")
 
 
-def as_texts(path: KeyPath, value: Any) -> str | list[str] | Finding | None:
-    """A list stays one."""
-    if type(value) is not list:
+def as_reference(path: KeyPath, value: Any) -> str | list[str] | Finding | None:
+    """A list of texts holds alternatives. A list of numbers, or an object, is one answer, and is written as JSON."""
+    if type(value) not in (list, dict):
         return as_text(path, value)
-    texts = [as_text((*path, index), item) for index, item in enumerate(value)]
-    faults = (text for text in texts if type(text) is Finding)
-    return next(faults, None) or [text for text in texts if type(text) is str] or None
+    if type(value) is list and len(value) == 1 and type(value[0]) is list:
+        return as_reference((*path, 0), value[0]) if str in map(type, value[0]) else _as_json(value)
+    kinds = set(map(type, value)) - {type(None)}
+    if type(value) is dict or not kinds.isdisjoint((list, dict)) or (len(value) > 1 and str not in kinds):
+        return _as_json(value) if is_filled(value) else None
+    return [text for text in map(spelled, value) if text is not None] or None
+
+
+def _as_json(value: Any) -> str:
+    return msgspec.json.format(compact(value), indent=0).decode()
 
 
 def as_passage(value: Any, between: str = "\n\n") -> str:
@@ -63,7 +73,9 @@ def _is_table(rows: list[Any]) -> bool:
 
 
 def as_passages(value: Any) -> list[str] | None:
-    return [as_passage(item, "\n") for item in (value if type(value) is list else [value]) if is_filled(item)] or None
+    """A system that retrieved nothing gave a result, while null is a call that failed."""
+    passages = [as_passage(item, "\n") for item in (value if type(value) is list else [value]) if is_filled(item)]
+    return passages if passages or type(value) is list else None
 
 
 def unpacked(value: Any) -> Any:

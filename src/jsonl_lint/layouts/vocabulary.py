@@ -15,6 +15,9 @@ ANSWERS = ("truth", "target", "answer", "pointer", "output", "label", "worked", 
 PASSAGES = ("context", "reference-context")
 MEDIA = ("image", "audio", "video")
 
+IDEOGRAPH = "[\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f]"
+"""Of a script that has no spaces."""
+
 _RIGHT = {"truth", "target"}
 _SAID = {"answer", "output", "response", "label"}
 _LONGEST_NAME = 80
@@ -62,6 +65,10 @@ def _kinds_of(word: str) -> list[str]:
     """A word may be two that were written together, as `correctanswer` and `qtext` are."""
     if kind := _kind_of(word):
         return [kind]
+    if re.search(IDEOGRAPH, word):
+        return [kind for known, kind in _vocabulary().items() if re.match(IDEOGRAPH, known) and known in word] or [
+            UNKNOWN
+        ]
     for cut in range(1, len(word) - _SHORTEST_STEM):
         is_word = cut >= _SHORTEST_STEM or word[:cut] in ("q", "a")
         if is_word and (first := _vocabulary().get(word[:cut])) and (second := _kind_of(word[cut:])):
@@ -76,9 +83,12 @@ def meaning_of(name: str) -> Meaning:
         return Meaning("answer", strangers=1)
     phrase = _vocabulary().get("_".join(words))
     found = [phrase] if phrase else [kind for word in words if not word.isdecimal() for kind in _kinds_of(word)]
+    if name.isascii() and found[-1:] in (["text"], ["context"]):
+        # The main word of an English name comes last, so that `page_content` is no page number.
+        found = [UNKNOWN if kind == "note" else kind for kind in found]
     kinds = frozenset(found)
     is_plural = "list" in words or any(re.search("..[^su]s$|[тс]ы$", word) for word in words)
-    return Meaning(_deciding(kinds), found.count(UNKNOWN) + found.count("origin"), is_plural, kinds)
+    return Meaning(_deciding(kinds), sum(map(found.count, (UNKNOWN, "origin", "language"))), is_plural, kinds)
 
 
 def _deciding(kinds: Collection[str]) -> str:

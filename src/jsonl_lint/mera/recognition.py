@@ -25,7 +25,7 @@ def holds_questions(found: Input, request: Request) -> bool:
     if isinstance(file, JsonFile) and is_question_file(LinesFile(file.stored)):
         return True
     keeps_prompts = not (options.template or options.responses) and all(
-        folded(target) in ("category", "id") for target, _ in options.map
+        folded(target) in ("category", "id", "reference", "referenceresponse") for target, _ in options.map
     )
     return keeps_prompts and are_mera_keys(common_keys(found.opened.sample))
 
