@@ -152,6 +152,7 @@ def test_rows_that_were_not_read_are_not_deleted():
     with reviewing() as rows:
         rows.sheet.row_dimensions[3].hidden = True
     back(hidden_rows="skip")
+    back(hidden_rows="keep", where="outputs=А")
     with reviewing() as rows:
         rows.set(5, "inputs.option_a", None)
     back(hidden_rows="keep", skip_invalid=True)

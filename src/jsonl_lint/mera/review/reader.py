@@ -1,9 +1,9 @@
 """Opens a review workbook as MERA questions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.findings import Edit, Finding, Fix, Location, Place
@@ -172,6 +172,9 @@ class _QuestionChunk:
     def __init__(self, rows: Chunk, file: ReviewFile) -> None:
         self.numbers, self.size = rows.numbers, rows.size
         self._rows, self._file = rows, file
+
+    def narrowed(self, numbers: Collection[int]) -> Self:
+        return self
 
     def parse(self) -> Batch:
         return self._file.parse(self._rows.parse())

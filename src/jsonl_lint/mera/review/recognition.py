@@ -12,8 +12,8 @@ AS_JSON = " (JSON)"
 
 
 def asks_for_review(request: Request) -> bool:
-    """Of a MERA source. With shots or responses, the workbook holds a job's finished prompts instead."""
-    return request.to == "xlsx" and not (request.few_shot or request.joins)
+    """Of a MERA source. With shots, responses or a job, the workbook holds finished prompts instead."""
+    return request.to == "xlsx" and not (request.few_shot or request.joins or request.settings.job)
 
 
 def is_for_review(source: Source, request: Request) -> bool:
