@@ -168,8 +168,8 @@ def test_shots_that_cannot_be_read_are_not_thrown_away():
 
 
 def test_answers_under_another_name_are_not_buried():
-    with pytest.raises(JobError, match="answer"):
-        convert(write("in.jsonl", [{"prompt": "One?", "answer": "1"}]), "Set")
+    convert(write("in.jsonl", [{"prompt": "One?", "answer": "1"}]), "Set")
+    assert questions()[0]["outputs"] == "1"
 
 
 def test_jsonl_to_jsonl_keeps_every_key():

@@ -67,8 +67,8 @@ class Assembly:
         self._shelf = Shelf()
         self._pages: dict[Split, list[int]] = defaultdict(list)
         self._shots: dict[Split, list[tuple[int, bytes]]] = defaultdict(list)
-        path = request.shots_from
-        self._other = read_shots(path, request, templates, read, is_hub_file(source)) if path else None
+        other = request.shots_from
+        self._other = read_shots(str(other), request, templates, read, is_hub_file(source)) if other else None
         has_shown = self._other or self._example or (existing and existing.files)
         self.drafter.identifies = bool(request.shots is not None or has_shown or source.format == "mera")
 
@@ -93,7 +93,7 @@ class Assembly:
                 where = f" of {quote(domain)}" if domain else ""
                 raise JobError(f"every record is a shot or the documentation's example, so the test{where} is empty")
         placement.number(splits)
-        self._changes = placement.changes(splits)
+        self._changes = [*placement.renamed(), *placement.changes(splits)]
         if left_out := splits.count(None):
             self._changes.append(
                 f"{counted(left_out, 'record')} stayed out of the test, as a shot or the documentation's example"

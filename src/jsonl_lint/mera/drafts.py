@@ -125,6 +125,10 @@ class Drafter(Consumer[Drafts]):
         if self.is_verbatim:
             questions = list(map(_verbatim, wordings, answers))
         else:
+            for part in examples.with_role("domain") if self.domains else ():
+                # Its folder says that now, and a copy in meta would go stale when a question moves.
+                for wording in wordings:
+                    wording.notes.pop(part.origin, None)
             id_field = next((part.name for part in examples.with_role("id")), "id")
             questions = list(map(_question, wordings, answers, categories, repeat(id_field)))
             self._account(examples, read, wordings, categories, id_field)

@@ -175,6 +175,10 @@ class Placement:
             for row, number in zip(lacking[split], free, strict=False):
                 self.ids[row] = number
 
+    def renamed(self) -> list[str]:
+        pairs = ((domain, folder) for domain, folder in self._folders.items() if domain and folder != domain)
+        return [f"the domain {quote(domain)} is in the folder {quote(str(folder))}" for domain, folder in pairs]
+
     def changes(self, splits: Sequence[Split | None]) -> list[str]:
         roster, identities = self.roster, self.candidates.identities
         if not any(split.domain in self.domains for split in set(roster.splits)):

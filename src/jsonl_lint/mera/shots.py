@@ -46,17 +46,17 @@ class _ShotDrafter(Consumer[Shots]):
         return Shots(drafts, identities([*asked, *lone]))
 
 
-def read_shots(path: Path, request: Request, templates: Templates, read: Read, verbatim: bool) -> Taken[Shots]:
+def read_shots(source: str, request: Request, templates: Templates, read: Read, verbatim: bool) -> Taken[Shots]:
     request = request._replace(to="mera", subset="shots", renders=not verbatim, sample=None)
-    if path.is_dir() or path.name in (TEST, SHOTS):
+    if Path(source).is_dir() or source.endswith("/") or Path(source).name in (TEST, SHOTS):
         request = request._replace(settings=request.settings._replace(source=NO_SOURCE_OPTIONS))
     drafters: list[_ShotDrafter] = []
 
-    def drafter(source: Source) -> _ShotDrafter:
-        drafters.append(_ShotDrafter(source, request, templates))
+    def drafter(opened: Source) -> _ShotDrafter:
+        drafters.append(_ShotDrafter(opened, request, templates))
         return drafters[0]
 
-    taken = read(path, request, drafter)
+    taken = read(source, request, drafter)
     for file, split in drafters[0].splits.items():
         if split.is_test and taken.access.get(file) == "private":
             message = f"{file} is a private test, and shots are published with their answers"
