@@ -36,7 +36,7 @@ class QuestionReader(Reader):
 
     context: Dataset
     sources: Mapping[str, KeyPath] = {}
-    """The fields that options name for the roles category, domain and reference."""
+    """The fields that options name for the roles id, category, domain and reference."""
 
     def view(self, batch: Batch) -> QuestionView:
         view = QuestionView(batch, self.shape, self.context)
@@ -154,7 +154,7 @@ class RenderingReader(QuestionReader):
             texts = [self.shots[domain] + text for domain, text in zip(domains, texts, strict=True)]
         names -= {path[-1] for path in self.sources.values() if path[:-1] == ("meta",)}
         ids = view.top.under("meta").only(dict).field("id").only(int, str)
-        parts += [Part("id", "id", ids, "meta.id")] if ids else []
+        parts += [Part("id", "id", ids, "meta.id")] if ids and "id" not in self.sources else []
         examples: Examples[Any] = Examples(
             read.batch,
             read.records,

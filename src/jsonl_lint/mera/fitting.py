@@ -73,7 +73,6 @@ class Templates(NamedTuple):
         return min(attempts, key=lambda attempt: attempt[0])[1]
 
     def misfit(self, place: Place, read: Wording, fitted: Wording) -> Finding | None:
-        """The hints name the templates' own file, since no option of the source could mend these."""
         absent = [name for name in inputs_named(fitted.template) if name not in fitted.inputs]
         unseen = [name for name in parse_template(read.template).media if name not in fitted.inputs]
         if not absent and not unseen:
@@ -87,7 +86,8 @@ class Templates(NamedTuple):
         else:
             message = "no template names all the inputs of this question"
         slots = " ".join(f"<{name}>" if name in unseen else f"{{{name}}}" for name in read.inputs)
-        hint = f"{'Add the value, or add' if lacking else 'Add'} a template with {slots} to the prompts."
+        filling = f"Fill it in, or name its field with --map inputs.{lacking[0]}=FIELD, or add" if lacking else "Add"
+        hint = f"{filling} a template with {slots} to the prompts."
         return Finding(place, message, hint, rule="missing-input")
 
 

@@ -37,7 +37,7 @@ from jsonl_lint.mera.questions import ROW
 from jsonl_lint.mera.review.recognition import asks_for_review
 from jsonl_lint.mera.rules import convertible, prompts
 
-_MAPPED_ROLES = {"category": "category", "reference": "reference", "referenceresponse": "reference"}
+_MAPPED_ROLES = {"id": "id", "category": "category", "reference": "reference", "referenceresponse": "reference"}
 
 
 class QuestionFile(NamedTuple):
@@ -179,7 +179,7 @@ def _named_fields(name: str, sample: Sequence[Record], request: Request, renders
         )
     for target, field in options.map:
         if not renders or folded(target) not in _MAPPED_ROLES:
-            hint = "Leave it out. On the way to Bedrock, only category and referenceResponse can come from elsewhere."
+            hint = "Leave it out. On the way to Bedrock, only id, category and referenceResponse can be mapped."
             raise JobError(f"{name} holds MERA questions, so --map {target}=... does not apply", hint)
         named[_MAPPED_ROLES[folded(target)]] = field
     known = {".".join(path): path for question in sample for path in _paths(question, ())} if named else {}
