@@ -88,7 +88,7 @@ def convert(
         seed=seed or 0,
         split=split,
         shots=shots,
-        shots_from=None if shots_from is None else Path(shots_from),
+        shots_from=None if shots_from is None else os.fspath(shots_from),
         access=access and choose("access", access, MERA.access),
         name=name,
         joins=named_pairs("--join", "MODEL=FILE", joins),

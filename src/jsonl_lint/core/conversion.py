@@ -21,7 +21,7 @@ class Request(NamedTuple):
     answers: str | None = None
     keep: tuple[str, ...] = ()
     shots: int | None = None
-    shots_from: Path | None = None
+    shots_from: str | None = None
     access: str | None = None
     name: str | None = None
     sample: int | None = None

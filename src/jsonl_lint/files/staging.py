@@ -48,7 +48,7 @@ class Staging(ExitStack):
         else:
             staged, replaces = self._scratch_near(target) / str(len(self._files)), _version(target)
             is_listed = self._held is not None and Path(name).name == name
-            if replaces and is_listed and (_any_spelling(name), replaces) not in (self._held or ()):
+            if replaces and is_listed and (any_spelling(name), replaces) not in (self._held or ()):
                 raise _overtaken(target)
         file = staged.open("wb")
         self.callback(_discard, file)
@@ -143,12 +143,12 @@ def _entries_of(folder: Path) -> set[tuple[str, Version | None]] | None:
     """None for a folder that cannot be listed, which may still take files."""
     try:
         with os.scandir(folder) as entries:
-            return {(_any_spelling(entry.name), _version(entry)) for entry in entries}
+            return {(any_spelling(entry.name), _version(entry)) for entry in entries}
     except OSError:
         return None
 
 
-def _any_spelling(name: str) -> str:
+def any_spelling(name: str) -> str:
     """Windows and macOS open one file under several spellings of its name."""
     return unicodedata.normalize("NFD", name).casefold()
 
