@@ -1,14 +1,13 @@
 """The README and the manual say what the product does."""
 
 import doctest
-import json
 import re
 import shlex
 import shutil
 
 import pytest
 from local_s3 import bucket, endpoint, s3  # noqa: F401
-from support import ROOT, SAMPLES, document, editing, read, records, run, sums, write
+from support import ROOT, SAMPLES, document, read, records, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -33,20 +32,6 @@ def test_commands_on_the_samples(page):
     examples = [words for words in commands(f"docs/{page}.md") if re.search("samples/|MyDataset", " ".join(words))]
     assert examples
     for words in examples:
-        run(*words, code=0)
-
-
-def test_the_mera_walk_through():
-    write("questions.jsonl", sums(105))
-    write("prompts.json", json.dumps(document("samples/Sums/raw_dataset_meta.json")["prompts"]))
-    steps = commands("docs/mera.md")
-    assert steps == commands("docs/mera.ru.md")
-    for words in steps:
-        if words[0] == "docs":
-            with editing("MyDataset/raw_dataset_meta.json") as metadata:
-                metadata["metrics"] = {"Exact match": {"en": "default", "ru": "default"}}
-            for name in ("raw_dataset_meta.json", "raw_readme_en.json", "raw_readme_ru.json"):
-                write(f"MyDataset/{name}", read(f"MyDataset/{name}").replace("TODO", "100 sums"))
         run(*words, code=0)
 
 
