@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -15,8 +15,9 @@ from jsonl_lint.files.storage import Version, version_of
 
 
 class _Staged(NamedTuple):
-    path: Path
-    file: IO[bytes]
+    """Its path is text, since a folder of media may have a great many, and a Path takes five times the memory."""
+
+    path: str
     replaces: Version | None
 
 
@@ -32,10 +33,17 @@ class Staging(ExitStack):
         self._folder = real_path(folder or Path.cwd())
         self._is_new = not self._folder.exists()
         self._held = _entries_of(self._folder) if folder else None
-        self._files: dict[Path, _Staged] = {}
+        self._files: dict[str, _Staged] = {}
+        self._open: list[IO[bytes]] = []
         self._scratch: dict[Path, Path] = {}
 
     def create(self, name: str) -> IO[bytes]:
+        file = self._stage(name)
+        self.callback(_discard, file)
+        self._open.append(file)
+        return file
+
+    def _stage(self, name: str) -> IO[bytes]:
         """A link is followed: the file that it names is the one replaced."""
         target = real_path(self._folder / name)
         if target.exists() and not target.is_file():
@@ -50,15 +58,15 @@ class Staging(ExitStack):
             is_listed = self._held is not None and Path(name).name == name
             if replaces and is_listed and (any_spelling(name), replaces) not in (self._held or ()):
                 raise _overtaken(target)
-        file = staged.open("wb")
-        self.callback(_discard, file)
-        self._files[target] = _Staged(staged, file, replaces)
-        return file
+        self._files[str(target)] = _Staged(str(staged), replaces)
+        return staged.open("wb")
+
+    def _each(self) -> Iterator[tuple[Path, Path, Version | None]]:
+        return ((Path(target), Path(staged), replaces) for target, (staged, replaces) in self._files.items())
 
     def write(self, name: str, blocks: Iterable[bytes]) -> None:
         """For a file that is complete at once. It holds no descriptor until the commit."""
-        file = self.create(name)
-        with file:
+        with self._stage(name) as file:
             file.writelines(blocks)
 
     @cached_property
@@ -77,8 +85,9 @@ class Staging(ExitStack):
 
     def commit(self, last_check: Callable[[], None] = lambda: None) -> None:
         """`last_check` runs after the slow part, just before anything is moved."""
-        for target, (staged, file, replaces) in self._files.items():
+        for file in self._open:
             file.close()
+        for target, staged, replaces in self._each():
             if replaces and target.exists():
                 # The old content must not be given up for new that a power cut could still take.
                 with staged.open("ab") as written:
@@ -101,18 +110,18 @@ class Staging(ExitStack):
             raise
 
     def _move_files(self) -> None:
-        for target, staged in self._files.items():
-            if _version(target) != staged.replaces:
+        for target, _, replaces in self._each():
+            if _version(target) != replaces:
                 raise _overtaken(target)
         with ExitStack() as undo:
-            for target, staged in self._files.items():
-                if not staged.replaces:
-                    _add(staged.path, target)
+            for target, staged, replaces in self._each():
+                if not replaces:
+                    _add(staged, target)
                     undo.callback(target.unlink)
             undo.pop_all()
-        for target, staged in self._files.items():
-            if staged.replaces:
-                staged.path.replace(target)
+        for target, staged, replaces in self._each():
+            if replaces:
+                staged.replace(target)
 
 
 def _add(staged: Path, target: Path) -> None:
