@@ -59,6 +59,7 @@ def test_only_the_last_of_several_questions_counts():
         (asked(0, answer="(B)"), "answer-form"),
         (asked(0, answer="B. beech"), "answer-form"),
         (asked(0, answer="A, C"), None),
+        (asked(0, answer="C", labels="ABDC"), None),
         (asked(0, answer="A and C"), None),
         (asked(0, answer="oak"), "answer-not-an-option"),
         (asked(0, answer="С"), "answer-not-an-option"),

@@ -13,6 +13,7 @@ def record(prompt="Name a metal.", reference="Iron", response="Tin"):
     ("fields", "rule", "spot"),
     [
         ({"prompt": "Greet {{ user.name }}."}, "unfilled-placeholder", "{{ user.name }}"),
+        ({"prompt": "Use this information: {context}\nAnswer format: yes or no"}, "unfilled-placeholder", "{context}"),
         ({"prompt": "Переведите: {текст}"}, "unfilled-placeholder", "{текст}"),
         ({"response": "Tin. Regards, [Company Name]"}, "unfilled-placeholder", "[Company Name]"),
         ({"reference": "TODO: ask a chemist"}, "unfilled-placeholder", "TODO"),

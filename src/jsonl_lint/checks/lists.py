@@ -69,9 +69,11 @@ def last_lists(text: str) -> list[Listing]:
             if _ALPHABETS.get(item[1], {}).get(previous[1]) == 0 and item[2] == previous[2]:
                 run, alphabet = [previous, item], _ALPHABETS[item[1]]
                 runs[is_numbered] = run
-            # One label may be passed over, as Ё and Й usually are.
-            elif run and 0 < alphabet.get(item[1], 0) - alphabet[run[-1][1]] <= 2:
-                run.append(item)
+            elif rank := alphabet.get(item[1]):
+                # Two labels may be swapped, or one passed over, as Ё and Й usually are.
+                ranks = [alphabet[earlier[1]] for earlier in run]
+                if rank not in ranks and rank <= max(ranks) + 2:
+                    run.append(item)
     return [listing for run in runs.values() if len((listing := _listing(text, run)).labels) > 1]
 
 

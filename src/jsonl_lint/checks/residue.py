@@ -15,6 +15,7 @@ from jsonl_lint.core.wording import quote
 CHECKS = Suite("examples")
 
 _ANSWERS = ("reference", "response")
+_NEAR = 150
 _BRACED = r"(?<![^\s\"'“«(])(?:\{[^\W\d_]{3}\w{0,40}\}|\{\{ ?[^\W\d][\w.]{2,40} ?\}\})(?![^\s\"'”»).,;:!?])"
 _BRACED_CLUE = b"{[ A-Za-z_\xd0\xd1][\\w.\x80-\xd1]{2,80}+ ?}"
 _BRACKETED_CLUE = b"](?<=[A-Za-z\x80-\xbf]{3}])"
@@ -61,7 +62,10 @@ def unfilled_prompts(examples: Examples[Any]) -> set[int | None]:
 
 def _is_meant(hit: re.Match[str], role: str, examples: Examples[Any], place: Place) -> bool:
     words, asked = QUALITY.unfilled_placeholder, _asked(examples)[place.record]
-    if not is_prose(hit.string) or not is_prose(asked) or _is_about(words.subject, examples, place):
+    # A long passage is bound to hold one of the subject's words somewhere.
+    before, after = hit.string[: hit.start()][-_NEAR:], hit.string[hit.end() :][:_NEAR].partition("\n")[0]
+    near = asked if role in _ANSWERS else f"{before} {after}"
+    if not is_prose(hit.string) or not is_prose(asked) or re.search(words.subject, near, re.IGNORECASE):
         return True
     # A letter or a form has blanks on purpose, whether the prompt shows one or asks for one.
     if role in _ANSWERS and hit[0][0] in asked:
