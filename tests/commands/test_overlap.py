@@ -73,3 +73,15 @@ def test_a_file_that_cannot_be_compared_does_not_pass(content):
 def test_the_option(options):
     own, other = write("a.jsonl", ["", *sums(3)][not options :]), write("train.jsonl", sums(1))
     assert "a.jsonl:1:1: warning overlap" in run(own, "--against", other, "--format", "concise", *options, code=0).out
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"conversationTurns": [{"prompt": {"content": [{"text": ASKED}]}}]},
+        {"messages": [{"role": "user", "content": ASKED}, {"role": "assistant", "content": "Iron"}]},
+        {"prompt": ASKED, "completion": "Iron"},
+    ],
+)
+def test_conversations_and_data_for_fine_tuning(record):
+    assert found(check([{"prompt": ASKED}], against=write("train.jsonl", [record]))) == [(1, "overlap")]

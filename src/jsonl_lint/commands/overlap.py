@@ -43,7 +43,7 @@ class _Digested(NamedTuple):
 
 
 def _digested(dataset: str | Stored, settings: Settings, subset: str, progress: Progress | None) -> _Digested:
-    request = Request(settings._replace(rules=frozenset()), renders=False, skip_invalid=True, subset=subset)
+    request = Request(settings._replace(rules=frozenset()), "overlap", renders=False, skip_invalid=True, subset=subset)
     source = open_source(dataset, request)
     pipeline, batches = Pipeline(source, request, _Digester(), progress), Spool[Readings](_BATCHES_IN_MEMORY)
     for batch in pipeline.run():
