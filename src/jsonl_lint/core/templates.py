@@ -9,10 +9,10 @@ from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Span
 from jsonl_lint.core.wording import quote
 
-_PLAIN_NAME = re.compile(r"(?!\d+\Z)\w+(?:[ -]\w+)*")
-_BRACES = re.compile(r"\{\{|\}\}|\{[^{}]*\}|\{[^{}\s]{0,30}|\}")
+_PLAIN_NAME = r"(?!\d+\Z)\w+(?:[ -]\w+)*"
+_BRACES = r"\{\{|\}\}|\{[^{}]*\}|\{[^{}\s]{0,30}|\}"
 
-_LABELLED_OPTION = re.compile(r"(?<![\w{])([^\W\d_]|\d{1,2})\s?[.):\]—–-]\**\s*\{(option_[a-z])\}")
+_LABELLED_OPTION = r"(?<![\w{])([^\W\d_]|\d{1,2})\s?[.):\]—–-]\**\s*\{(option_[a-z])\}"
 BRACES_HINT = "Write a placeholder as {name}, and a literal brace as {{ or }}."
 
 
@@ -32,7 +32,7 @@ def parse_template(text: str) -> Template:
         return Template(
             (), frozenset(), (), "this is a number in quotes, so it is not the index of a prompt", (0, len(text))
         )
-    for match in _BRACES.finditer(text):
+    for match in re.finditer(_BRACES, text):
         if match[0] not in ("{{", "}}") and (problem := _problem(match[0])):
             return Template((), frozenset(), (), problem, match.span())
     slots = tuple(name for _, name, _, _ in Formatter().parse(text) if name)
@@ -45,7 +45,7 @@ def _problem(braces: str) -> str:
         return "this } closes no placeholder"
     if not braces.endswith("}"):
         return f"{quote(braces)} opens a placeholder that is not closed"
-    return "" if _PLAIN_NAME.fullmatch(braces[1:-1]) else f"{quote(braces)} is not a placeholder with a plain name"
+    return "" if re.fullmatch(_PLAIN_NAME, braces[1:-1]) else f"{quote(braces)} is not a placeholder with a plain name"
 
 
 def option_input(position: int) -> str:
@@ -60,4 +60,4 @@ def is_option(name: str) -> bool:
 @lru_cache(maxsize=2048)
 def option_labels(template: str) -> dict[str, str]:
     """The label that stands before each option's placeholder: `Б. {option_b}` gives {"option_b": "Б"}."""
-    return {name: label for label, name in _LABELLED_OPTION.findall(template)}
+    return {name: label for label, name in re.findall(_LABELLED_OPTION, template)}
