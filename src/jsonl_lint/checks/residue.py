@@ -65,7 +65,8 @@ def _is_meant(hit: re.Match[str], role: str, examples: Examples[Any], place: Pla
     # A long passage is bound to hold one of the subject's words somewhere.
     before, after = hit.string[: hit.start()][-_NEAR:], hit.string[hit.end() :][:_NEAR].partition("\n")[0]
     near = asked if role in _ANSWERS else f"{before} {after}"
-    if not is_prose(hit.string) or not is_prose(asked) or re.search(words.subject, near, re.IGNORECASE):
+    # A brace at the end of a line would pass for code, so the placeholders are taken out first.
+    if not is_prose(re.sub(_BRACED, "", f"{asked}\n{hit.string}")) or re.search(words.subject, near, re.IGNORECASE):
         return True
     # A letter or a form has blanks on purpose, whether the prompt shows one or asks for one.
     if role in _ANSWERS and hit[0][0] in asked:
