@@ -6,8 +6,9 @@ import shlex
 import shutil
 
 import pytest
-from local_s3 import bucket, endpoint, s3  # noqa: F401
 from support import ROOT, SAMPLES, document, read, records, run
+
+pytest_plugins = ["local_s3"]
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -35,7 +36,7 @@ def test_commands_on_the_samples(page):
         run(*words, code=0)
 
 
-def test_the_bedrock_walk_through(s3, bucket):  # noqa: F811
+def test_the_bedrock_walk_through(s3, bucket):
     key = "results/shop-1/a1b2c3/models/nova/taskTypes/General/datasets/judge/d4e5_output.jsonl"
     s3.upload_file("samples/shop/shop-1_output.jsonl", bucket, key)
     for words in commands("docs/bedrock.md"):

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from local_s3 import bucket, endpoint, s3  # noqa: F401
 from support import AWS_KEY, editing, records, run, sample_folder, sums, write
 
 from jsonl_lint import JobError, check, convert, stats, upload
+
+pytest_plugins = ["local_s3"]
 
 DATASET = "models/m/taskTypes/General/datasets"
 
@@ -199,7 +200,7 @@ def test_a_comparison_holds_a_private_set_back(form):
     assert "held back" in shown and "confidential" not in shown and "Add 0" not in shown
 
 
-def test_sources_in_s3(s3, bucket):  # noqa: F811
+def test_sources_in_s3(s3, bucket):
     results(f"run/job/id/{DATASET}/qa/a_output.jsonl", [1, [0]])
     write("qa.jsonl", sums(1))
     sample_folder()
