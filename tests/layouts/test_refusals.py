@@ -1,6 +1,7 @@
 """Sources that could be misread: each is read right, or refused with its cause and advice that works."""
 
 import shlex
+from pathlib import Path
 
 import pytest
 from support import records, rules, run, write
@@ -104,6 +105,7 @@ STORY = "Ann picked two pears on Monday."
         ({"query": "One?", "response": "1"}, [("One?", "1"), ("One?", None)]),
         ({"prompt": "One?", "response": "1"}, [("One?", "1"), ("One?", None)]),
         ({"input": "One?", "actual_output": "guess"}, [("One?", "guess"), ("One?", None)]),
+        ({"question": "Who?", "content": STORY}, [("Who?", STORY), (f"{STORY}\n\nWho?", None)]),
         ({"question": "One?", "zq": "uno"}, [("One?", "uno"), ("One?", None)]),
         ({"question": "One?", "answer": "1", "faithfulness": 0}, [("One?", "1"), ("One?", None)]),
         ({"question": "One?", "answer": "1", "reference": "page 7"}, [("One?", "page 7"), ("One?", "1")]),
@@ -177,3 +179,12 @@ def test_a_table_with_no_header_is_not_guessed_at():
 def test_several_collections_are_asked_about():
     document = {part: [{"question": f"In {part}?", "answer": "1"}] for part in ("train", "test")}
     assert firsts("in.json", document) == [("In train?", "1"), ("In test?", "1")]
+
+
+def test_each_sheet_of_questions_gets_a_command():
+    book = pytest.importorskip("openpyxl").Workbook()
+    for sheet, asked in ((book.active, "One?"), (book.create_sheet("In Spanish"), "¿Uno?")):
+        sheet.append(["Question", "Answer"])
+        sheet.append([asked, "1"])
+    book.save("book.xlsx")
+    assert firsts("in.xlsx", Path("book.xlsx").read_bytes()) == [("One?", "1"), ("¿Uno?", "1")]

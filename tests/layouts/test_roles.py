@@ -55,6 +55,13 @@ def test_names(kind, names):
         ({"用户的问题": "谁?", "期望的回复": "安", "备注": "无"}, "谁?", "安"),
         ({"turns": [{"content": "Who?"}], "reference": "Ann"}, "Who?", "Ann"),
         ({"history": [{"user": "Who?", "bot": "Ann"}]}, "Who?", "Ann"),
+        ({"instruction": "Name a fruit.", "target": ""}, "Name a fruit.", None),
+        ({"question": "Who?", "annotations": [{"answers": ["Ann"], "count": 2}]}, "Who?", "Ann"),
+        (
+            {"prompt": "Who?", "messages": [{"role": "user", "content": "Who?"}, {"role": "ai", "content": "Ann"}]},
+            "Who?",
+            "Ann",
+        ),
         ({"text": STORY, "label": "fruit"}, STORY, "fruit"),
         ({"article": STORY, "summary": "Pears."}, STORY, "Pears."),
         ({"source": STORY, "target": "Peras."}, STORY, "Peras."),

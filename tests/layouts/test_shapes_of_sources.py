@@ -29,6 +29,8 @@ def pairs(source, **options):
         {"odd": ROWS[:1], "even": ROWS[1:]},
         {"question": ["One?", "Two?"], "answer": ["1", "2"]},
         {"question": {"0": "One?", "1": "Two?"}, "answer": {"0": "1", "1": "2"}},
+        [[ROWS[:1], "a-1"], [ROWS[1:], "a-2"]],
+        [[{"role": "user", "content": asked}, {"role": "assistant", "content": reply}] for asked, reply in PAIRS],
         {"data": [{"qas": ROWS[:1]}, {"qas": ROWS[1:]}]},
     ],
 )

@@ -14,6 +14,7 @@ from jsonl_lint.files.input import Input
 from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.memory import Data, MemoryFile, is_data
 from jsonl_lint.files.storage import Readable, Stored
+from jsonl_lint.layouts.commands import offering_commands
 from jsonl_lint.layouts.matching import header_score
 from jsonl_lint.layouts.names import common_keys
 from jsonl_lint.layouts.sources import is_table, open_file, unwrapped
@@ -30,7 +31,8 @@ def open_input(source: Openable | Stored, request: Request) -> Input:
     if is_data(source):
         return Input(MemoryFile.name, None, Opened(MemoryFile(source)))
     stored = source if isinstance(source, Stored) else Stored(cast(Readable, source))
-    return Input(stored.name, stored.path, Opened(_records_in(stored, request)))
+    with offering_commands(request):
+        return Input(stored.name, stored.path, Opened(_records_in(stored, request)))
 
 
 def kind_of(stored: Stored) -> Literal["questions", "lines", "other"]:

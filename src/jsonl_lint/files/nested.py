@@ -8,6 +8,7 @@ from jsonl_lint.core.findings import Edit, Finding, Fix, KeyPath, Location, Plac
 from jsonl_lint.core.records import DOCUMENT, UNREADABLE, Batch, Chunk, Record, RecordFile, as_object
 
 EACH = "*"
+_ITEM = "part_"
 _OUTER = "parent_"
 
 
@@ -16,6 +17,8 @@ class Nesting(NamedTuple):
     """From an outer value to each record. `*` stands for every item of a list, or every value of an object."""
     columns: frozenset[str] = frozenset()
     """If there are any, the path leads to an object in which these keys hold a table, column by column."""
+    whole_as: str = ""
+    """For outer values that are lists: the key under which each is a record's field, or `*` for a field per item."""
 
 
 class _Found(NamedTuple):
@@ -49,6 +52,9 @@ class NestedFile:
                 first += len(found)
 
     def _records_of(self, number: int, value: Any) -> Iterable[_Found]:
+        if (key := self.nesting.whole_as) and type(value) is list:
+            fields = {f"{_ITEM}{index}": item for index, item in enumerate(value)} if key == EACH else {key: value}
+            return [_Found(fields, number, ())]
         if type(value) is not dict and (value is UNREADABLE or not self.nesting.path):
             return [_Found(value, number, ())]
         # An outer record with nothing inside stays, so that what it lacks is reported.
@@ -62,7 +68,7 @@ class NestedFile:
         )
 
     def _walk(self, number: int, value: Any, path: KeyPath, around: Record) -> Iterator[_Found]:
-        steps, columns = self.nesting
+        steps, columns, _ = self.nesting
         if len(path) < len(steps):
             for step, item, known in self._inside(value, steps[len(path)], around, is_top=not path):
                 yield from self._walk(number, item, (*path, step), known)
@@ -136,6 +142,9 @@ class NestedChunk:
         path = found.path
         if place.path and place.path[0] in self._columns and found.row is not None:
             path = (*path, place.path[0], found.row, *place.path[1:])
+        elif place.path and not path and type(self._outer[found.outer]) is list:
+            index = str(place.path[0]).removeprefix(_ITEM)
+            path = (int(index), *place.path[1:]) if index.isdecimal() else place.path[1:]
         elif place.path:
             holder, value = path, self._outer[found.outer]
             for depth, step in enumerate((*found.path, None)):

@@ -250,7 +250,7 @@ class _Builder:
 def _unanswered(found: Extraction, plan: Plan, parts: list[Part]) -> Column[str]:
     answered = {number for part in parts if part.role == "reference" for number in part.column.numbers()}
     advice = [None if number in answered else "Write the right answer." for number in found.records.numbers()]
-    return found.part(next(iter(plan.answers), Piece("", "", ())), advice).column
+    return found.part(Piece("", "", plan.vacancy), advice).column
 
 
 def _option_path(offers: list[Offered | None], position: int, row: int) -> KeyPath:

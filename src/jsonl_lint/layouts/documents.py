@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from jsonl_lint.core.conversion import Request
@@ -14,14 +15,16 @@ from jsonl_lint.files.json.document import array_start
 from jsonl_lint.files.json.file import DocumentFile, LinesFile
 from jsonl_lint.files.json.spans import members
 from jsonl_lint.files.nested import EACH, NestedFile, Nesting
-from jsonl_lint.layouts.commands import command_with
+from jsonl_lint.files.undecided import Undecided
+from jsonl_lint.layouts.chats import is_chat
 from jsonl_lint.layouts.fields import Field
 from jsonl_lint.layouts.names import find_key
 from jsonl_lint.layouts.nestings import as_written, lists_of_objects, nesting_at, nestings
+from jsonl_lint.layouts.paths import children
 from jsonl_lint.layouts.vocabulary import UNKNOWN
 
 _USUAL_KEY = "data"
-_MOST_COMMANDS = 4
+_CHAT_KEY = "messages"
 
 
 def document_records(file: LinesFile, request: Request) -> RecordFile:
@@ -44,6 +47,18 @@ def document_records(file: LinesFile, request: Request) -> RecordFile:
     if key and nesting.path[1:2] == (EACH,) and array_start(file.head, other := str(nesting.path[0])):
         return NestedFile(DocumentFile(file.stored, other), nesting._replace(path=nesting.path[2:]), around)
     return NestedFile(DocumentFile(file.stored), nesting, around, is_whole=True)
+
+
+def listed_records(file: LinesFile) -> RecordFile:
+    """For a file whose records are lists: each a chat, or a row with objects somewhere in it."""
+    try:
+        first = next((value for chunk in islice(file.chunks(), 1) for value in chunk.parse().values), None)
+    except Unreadable:
+        return file
+    if is_chat(first):
+        return NestedFile(file, Nesting((), whole_as=_CHAT_KEY))
+    inner = [item for value in children(first) if type(value) is list for item in value]
+    return NestedFile(file, Nesting((), whole_as=EACH)) if type(first) is list and dict in map(type, inner) else file
 
 
 def inner_records(file: RecordFile, sample: Sequence[Record], request: Request) -> RecordFile:
@@ -72,12 +87,9 @@ def _chosen(name: str, values: Sequence[Record], found: list[Nesting], request: 
         found = [given]
     if len(found) > 1:
         paths = list(map(as_written, found))
-        commands = tuple(
-            (f"To read {quote(path)}:", command_with(request, options._replace(records=path)))
-            for path in paths[: _MOST_COMMANDS if request.command else 0]
-        )
         message = f"{name} has several collections of records: {listing(map(quote, paths))}"
-        raise JobError(message, "Choose one with --records.", commands=commands)
+        choices = [(f"To read {quote(path)}:", path) for path in paths]
+        raise Undecided(message, "Choose one with --records.").among("records", choices)
     return found[0] if found and any(found[0]) else None
 
 
@@ -116,7 +128,12 @@ def _shared_fields(document: Record, nesting: Nesting, options: SourceOptions) -
         field = Field((key,), [document])
         if (key,) != nesting.path[:1] and key not in nesting.columns and field.values:
             is_text = field.kind in ("context", "instruction", "text") and field.is_prose
-            is_unknown = field.kind == UNKNOWN and field.is_scalar and len(field.texts[0]) > 300 and "descri" not in key
+            is_unknown = (
+                field.kind == UNKNOWN
+                and field.is_scalar
+                and len(field.texts[0]) > 300
+                and "description" not in field.meaning.kinds
+            )
             if is_text or is_unknown or (field.kind == "category" and field.is_scalar) or key.casefold() in said:
                 shared[key] = value
     return shared

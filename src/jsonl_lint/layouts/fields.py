@@ -136,8 +136,11 @@ def fields_of(names: Sequence[str], records: Sequence[Record]) -> list[Field]:
 
 def _opened(field: Field, records: Sequence[Record]) -> Iterator[Field]:
     objects, steps = field.values, field.path
-    if field.types == {list} and field.kind in ANSWERS and not field.is_chat:
+    if field.types == {list} and field.kind in (*ANSWERS, "note") and not field.is_chat:
         objects, steps = list(chain.from_iterable(field.values)), (*field.path, EACH)
+        if EACH in field.path and set(map(type, objects)) == {list}:
+            yield Field(steps, records, field.meaning)
+            return
     keys = dict.fromkeys(chain.from_iterable(objects)) if set(map(type, objects)) == {dict} else {}
     if not 0 < len(keys) <= _MOST_INNER_KEYS or len(steps) > _DEEPEST or _is_one_thing(field, list(keys)):
         yield field
@@ -150,6 +153,8 @@ def _is_one_thing(field: Field, keys: Sequence[str]) -> bool:
     kinds = {meaning_of(key).kind for key in keys}
     if field.kind in (*PASSAGES, "retrieved", "options", *MEDIA):
         return "question" not in kinds
+    if field.kind == "note" and field.types == {list}:
+        return "answer" not in kinds
     if "question" in kinds or (field.kind == "note" and not field.meaning.kinds & {"target", "truth"}):
         return False
     if field.kind in ANSWERS and kinds <= {UNKNOWN, "note", "category", "id"} and not any(map(_is_bare, keys)):

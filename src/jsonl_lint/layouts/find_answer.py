@@ -79,9 +79,9 @@ def find_answer(casting: Casting) -> Choice | None:
     return None
 
 
-def _rank(field: Field) -> tuple[bool, bool, int]:
+def _rank(field: Field) -> tuple[bool, int, int]:
     is_own = meant_key(field.name, BEDROCK_SHAPES["record"]) == REFERENCE
-    return not is_own, field.meaning.strangers > 0, 0 if is_own else ANSWERS.index(field.kind)
+    return not is_own, field.meaning.strangers, 0 if is_own else ANSWERS.index(field.kind)
 
 
 def _named_answers(casting: Casting) -> list[Field]:

@@ -1,10 +1,12 @@
 """Finds the fields that make up the prompt, apart from its options."""
 
 import re
+from collections.abc import Iterator
 
 from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES, PROMPT, REFERENCE
 from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.layouts.casting import BLANK, Casting, Doubt, Reading, mapping, named
+from jsonl_lint.layouts.chats import Chat, as_chat
 from jsonl_lint.layouts.fields import Field, mostly
 from jsonl_lint.layouts.vocabulary import PASSAGES, UNKNOWN, words_of
 
@@ -18,8 +20,20 @@ def find_question(casting: Casting) -> Field | None:
     question = _by_name(casting, kept=False) or _by_name(casting, kept=True) or _by_values(casting)
     question = question or next(iter(casting.blank("question") or casting.blank("input", "text")), None)
     if question:
+        question = next(_chats_that_repeat(casting, question), question)
         casting.give("question", question)
     return question
+
+
+def _chats_that_repeat(casting: Casting, question: Field) -> Iterator[Field]:
+    """A chat of one turn says all that the question does. One of several is no passage, since it has the replies."""
+    for field in casting.free() if not (casting.is_whole or question.is_chat) else ():
+        if field.is_chat and question.lies_in(field, 0.5):
+            chats = [as_chat((), value) for value in field.values]
+            if all(isinstance(chat, Chat) and not chat.earlier for chat in chats):
+                casting.give("note", question)
+                yield field
+            field.take_for(UNKNOWN)
 
 
 def _is_text(field: Field) -> bool:
@@ -90,7 +104,8 @@ def _names(fields: list[Field], apart_from: Field) -> list[str]:
 def is_pair(fields: list[Field]) -> bool:
     """Their names differ only in a number or a letter, as `sentence1` and `sentence2` do."""
     names = [words_of(field.name) for field in fields]
-    return len({tuple(words[:-1]) for words in names}) == 1 and all(len(words[-1]) == 1 for words in names)
+    differing = [words for words in zip(*names, strict=False) if len(set(words)) > 1]
+    return len(set(map(len, names))) == 1 and len(differing) == 1 and all(len(word) == 1 for word in differing[0])
 
 
 def _by_values(casting: Casting) -> Field | None:
@@ -104,6 +119,7 @@ def _by_values(casting: Casting) -> Field | None:
         return None
     prose = [field for field in unknown if field.is_prose]
     prose = [field for field in prose if field.kind != "heading"] or prose
+    prose = [field for field in prose if field.meaning.kinds == {"description"}] or prose
     prose = prose or [field for field in casting.free("product", "note") if field.is_prose and field.is_scalar]
     return prose[0] if len(prose) == 1 and len(casting.free()) > 1 else None
 
@@ -114,6 +130,8 @@ def no_question(casting: Casting) -> Doubt:
     texts = [field for field in casting.free(UNKNOWN) if field.types == {str} and field.has_words]
     if len(texts) == 1 or (len(texts) == 2 == len(casting.free(UNKNOWN)) and not casting.having("answer")):
         readings = [mapping(f"If the question is {named([field])}:", "question", field) for field in texts]
+    elif 0 < len(prose := [field for field in texts if field.is_prose]) <= 2:
+        readings = [mapping(f"If the question is {named([field])}:", "question", field) for field in prose]
     hint = "Name it with --map."
     if casting.sample.is_headless:
         hint = "Name the columns with --columns, such as question,A,B,answer, or add a header row."

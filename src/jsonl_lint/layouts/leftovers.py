@@ -3,17 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 
 from jsonl_lint.core.facts.bedrock import PROMPT, REFERENCE
 from jsonl_lint.layouts.casting import Casting, Reading, dropping, mapping, named, with_the_answer
 from jsonl_lint.layouts.fields import Field, mostly
+from jsonl_lint.layouts.find_question import is_pair
 from jsonl_lint.layouts.options import CYRILLIC, LATIN
 from jsonl_lint.layouts.vocabulary import MEDIA, UNKNOWN
 
 _SECOND_OPTION = r"(?<!\w)[BbБб2]\s?[.):\]）．、]"
 _MOST_OPTIONS = 8
 _MOST_GUESSES = 3
+_LONGEST_HEADING = 80
 
 
 def shows_options(casting: Casting, fields: Iterable[Field], template: str = "") -> bool:
@@ -69,35 +71,49 @@ def _named_by(answer: Field, fields: list[Field]) -> list[Field]:
 
 def require_answer(casting: Casting, question: Field) -> None:
     """For a source in which none was found."""
-    likely = [field for field in casting.free("response", "pointer") if field.kind == "pointer" or not field.repeats]
-    likely = likely or [field for field in casting.free("response") if "response" in field.meaning.kinds]
-    likely = likely or [field for field in _unknown(casting) if not (field.is_unique and _is_counter(field))]
-    hidden = [
-        field for field in casting.free("note") if field.meaning.kinds & {"answer", "truth"} and not field.repeats
-    ]
-    if (
-        not likely
-        and question.kind != "question"
-        and question.is_scalar
-        and (casting.having("context") or not question.asks)
-    ):
-        # A text with nothing but a class beside it is there to be classified.
-        classes = [
-            field for field in (*casting.having("category"), *casting.free("note")) if field.repeats or _is_score(field)
-        ]
-        likely = [field for field in classes if len(set(field.texts)) > 1 and question.kind != "instruction"]
-    if not (likely := likely or [field for field in hidden if field.is_scalar or "answer" in field.meaning.kinds]):
+    tiers = list(_could_be_answers(casting, question))
+    if not (likely := next(filter(None, tiers), None)):
         return
-    usable = [field for field in likely if field.is_scalar or field.types == {list}]
-    if len(usable) > _MOST_GUESSES:
-        usable = [field for field in usable if field.has_words and not field.repeats]
-    readings = [mapping(f"If the right answer is {named([field])}:", REFERENCE, field) for field in usable]
-    raise casting.doubt(
-        f"no field of {casting.file} is plainly the right answer, but {named(likely, 'or')} could be",
-        "Say which with --map, or leave it out with --drop.",
-        *(readings if 0 < len(readings) <= _MOST_GUESSES else [mapping("With the right name in it:", REFERENCE)]),
-        *([dropping("If the questions have no right answer:", *likely)] if len(likely) <= _MOST_GUESSES else []),
+    usable = (
+        likely if len(likely) <= _MOST_GUESSES else [field for field in likely if field.has_words and not field.repeats]
     )
+    readings = [mapping(f"If the right answer is {named([field])}:", REFERENCE, field) for field in usable]
+    if not 0 < len(readings) <= _MOST_GUESSES:
+        readings = [mapping("With the right name in it:", REFERENCE)]
+    every = list(dict.fromkeys(chain.from_iterable(tiers)))
+    if len(likely) <= _MOST_GUESSES:
+        context = casting.having("context")
+        without = dropping(
+            "If the questions have no right answer:", *(field for field in every if field not in context)
+        )
+        readings.append(without._replace(map=mapping("", "context", *context).map if set(every) & set(context) else ()))
+    message = f"no field of {casting.file} is plainly the right answer, but {named(likely, 'or')} could be"
+    raise casting.doubt(message, "Say which with --map, or leave it out with --drop.", *readings)
+
+
+def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]]:
+    """The likeliest first."""
+    responses = [field for field in casting.free("response") if "response" in field.meaning.kinds or not field.repeats]
+    yield [*responses, *casting.free("pointer")]
+    is_asked = question.kind == "question" or question.asks
+    if is_asked and "context" not in casting.given:
+        yield [field for field in casting.having("context") if field.kind == "text" and not is_pair([field, question])]
+    unknown = [field for field in _unknown(casting) if field.is_scalar or field.has_words]
+    yield [field for field in unknown if not _is_counter(field) and (len(set(field.texts)) > 1 or len(field.texts) < 3)]
+    if (
+        question.kind in ("text", "context", "input", UNKNOWN)
+        and question.is_scalar
+        and (casting.having("context") or not is_asked)
+    ):
+        # A text with nothing but a class or a score beside it is there to be given one.
+        others = (*casting.having("category"), *casting.free("note"))
+        yield [field for field in others if (field.repeats or _is_score(field)) and len(set(field.texts)) > 1]
+    hidden = [field for field in casting.free("note") if not field.repeats]
+    yield [
+        field
+        for field in hidden
+        if "answer" in field.meaning.kinds or ("truth" in field.meaning.kinds and field.is_scalar)
+    ]
 
 
 def _is_score(field: Field) -> bool:
@@ -122,9 +138,15 @@ def require_whole_prompt(casting: Casting, question: Field) -> None:
     doubtful = [
         field
         for field in unknown
-        if field.is_prose
+        if (field.is_prose and not _is_heading(field))
         or (field.kind in MEDIA and not field.repeats)
-        or (field.kind == UNKNOWN and not is_asked and field.has_words and not field.repeats)
+        or (
+            field.kind == UNKNOWN
+            and not is_asked
+            and field.has_words
+            and not field.repeats
+            and field.lies_in(question, 0.5)
+        )
     ]
     if not is_asked:
         marked = (field for field in casting.free("note") if {"text", "target"} <= field.meaning.kinds)
@@ -138,6 +160,11 @@ def require_whole_prompt(casting: Casting, question: Field) -> None:
             "Put it into the prompt with --map, or leave it out with --drop.",
             *_ways_to_take(casting, doubtful),
         )
+
+
+def _is_heading(field: Field) -> bool:
+    """A few short texts that come again and again only sort the records."""
+    return field.repeats and len(set(field.texts)) > 1 and max(map(len, field.texts)) <= _LONGEST_HEADING
 
 
 def _is_copy(field: Field, pieces: Sequence[Field]) -> bool:

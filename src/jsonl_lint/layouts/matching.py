@@ -21,9 +21,9 @@ def is_bedrock(fields: Sequence[str]) -> bool:
         return PROMPT in own.values()
     if not (others := [name for name, key in own.items() if not key and not name.lower().startswith("modelres")]):
         return True
-    from jsonl_lint.layouts.vocabulary import ANSWERS, PASSAGES, meaning_of
+    from jsonl_lint.layouts.vocabulary import ANSWERS, PASSAGES, QUESTIONS, meaning_of
 
-    needing_a_role = (*ANSWERS, *PASSAGES, "options", "instruction", "question", "input", "response")
+    needing_a_role = (*ANSWERS, *PASSAGES, "options", "instruction", *QUESTIONS, "response")
     meanings = [meaning_of(name) for name in others]
     return not any(
         meaning.kind in needing_a_role and not meaning.strangers and meaning.kinds != {"model"} for meaning in meanings

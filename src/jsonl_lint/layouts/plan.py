@@ -43,6 +43,8 @@ class Plan(NamedTuple):
     """In the order of the prompt."""
     answers: tuple[Piece, ...] = ()
     """No record has more than one of them."""
+    vacancy: KeyPath = ()
+    """Where a missing answer belongs."""
     others: tuple[Piece, ...] = ()
     choice: Choice | None = None
     wording: Wording | None = None

@@ -8,7 +8,7 @@ from itertools import chain
 
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.facts.bedrock import BEDROCK, BEDROCK_SHAPES, CATEGORY, PROMPT, REFERENCE
+from jsonl_lint.core.facts.bedrock import BEDROCK, BEDROCK_SHAPES, CATEGORY, FLAT_KEYS, PROMPT, REFERENCE
 from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.core.wording import folded
@@ -72,11 +72,13 @@ def plan_for(sample: Sample, request: Request) -> Plan:
     else:
         prompt = list(_prompt(casting))
         choice = choice and choice._replace(is_listed=not (question and _shows(casting, question, choice)))
-    answers = casting.having("answer") or casting.blank("truth", "target", "answer")
+    answers = casting.having("answer")
+    vacancies = answers or casting.blank("truth", "target", "answer")
     others = [*_beside_the_prompt(casting), *(Piece("response", model, path) for model, path in responses)]
     return Plan(
         tuple(prompt),
         tuple(Piece("reference", REFERENCE, field.path, is_packed=field.is_packed) for field in answers),
+        vacancies[0].path if vacancies else (),
         tuple(others),
         choice if not choice or choice.is_listed else choice._replace(seed=None),
         wording,
@@ -88,7 +90,7 @@ def plan_for(sample: Sample, request: Request) -> Plan:
         takes_turns=is_rag or not wants_answer,
         takes_media=not request.renders or not wants_answer,
         needs_question=not (question and question.kind in ("input", "text") and casting.having("instruction")),
-        used=frozenset(_used(casting, answers)),
+        used=frozenset(_used(casting, vacancies)),
         awaited=tuple(field.name for field in casting.fields if not field.values and field.kind in _IN_THE_OUTPUT),
         roles=tuple((field.name, role) for field, role in casting.roles.items() if role not in ("note", "input")),
     )
@@ -96,6 +98,9 @@ def plan_for(sample: Sample, request: Request) -> Plan:
 
 def _give_named_roles(casting: Casting) -> list[tuple[str, KeyPath]]:
     """Those that options name. Gives each model with the path of its responses."""
+    for field in casting.fields if casting.sample.is_final and not casting.options.template else ():
+        if field.name in FLAT_KEYS:
+            casting.given.setdefault(field.name, [field])
     for target, fields in casting.given.items():
         casting.give("input" if target.startswith(INPUT) else _ROLE_OF_TARGET.get(target, target), *fields)
     extra = [role for role in ("question", "instruction", "context") if role in casting.given]
@@ -181,7 +186,7 @@ def _require_no_loss(casting: Casting, question: Field, choice: Choice | None) -
         or any(isinstance(chat, Chat) and chat.reply.text for chat in chats)
         or any(isinstance(offered, Offered) and offered.right for offered in offers)
     )
-    if not is_answered and not casting.blank("truth", "answer"):
+    if not is_answered and not casting.blank("truth", "target", "answer"):
         require_answer(casting, question)
     if not all(find_key(casting.sample.names, [key]) for key in (PROMPT, REFERENCE)):
         require_whole_prompt(casting, question)

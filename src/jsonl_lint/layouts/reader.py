@@ -22,6 +22,7 @@ from jsonl_lint.files.nested import NestedFile
 from jsonl_lint.files.tables.rows import TextTable
 from jsonl_lint.layouts.building import LayoutReader
 from jsonl_lint.layouts.casting import Doubt, Sample
+from jsonl_lint.layouts.commands import offering_commands
 from jsonl_lint.layouts.names import find_key
 from jsonl_lint.layouts.paths import is_filled
 from jsonl_lint.layouts.plan import Plan
@@ -34,7 +35,8 @@ _MOST_FIELDS = 500
 
 def open_layout(found: Input, request: Request, category: str | None = None) -> Source:
     """`category` is for a source that has none."""
-    opened = _innermost(found.file, request)
+    with offering_commands(request):
+        opened = _innermost(found.file, request)
     file = opened.source
     if isinstance(file, TextTable) and file.has_cell_faults:
         # Until the roles are known, so is not which cells matter, and a faulty one must not hide its row.
@@ -69,7 +71,9 @@ def open_layout(found: Input, request: Request, category: str | None = None) -> 
 def _innermost(opened: Opened, request: Request) -> Opened:
     file = opened.source
     holds_more = any(type(value) in (list, dict) for record in opened.sample[:10] for value in record.values())
-    if isinstance(file, NestedFile) or not (holds_more or request.settings.source.records):
+    if (isinstance(file, NestedFile) and not file.nesting.whole_as) or not (
+        holds_more or request.settings.source.records
+    ):
         return opened
     from jsonl_lint.files.json.file import DocumentFile
     from jsonl_lint.layouts.documents import inner_records

@@ -11,14 +11,13 @@ from jsonl_lint.core.wording import quote, visible
 from jsonl_lint.files.json.output import compact
 from jsonl_lint.layouts.building import LayoutReader
 from jsonl_lint.layouts.casting import BLANK, Casting, Doubt, Reading, Sample
-from jsonl_lint.layouts.commands import command_with
+from jsonl_lint.layouts.commands import MOST_COMMANDS, command_with
 from jsonl_lint.layouts.fields import Field
 from jsonl_lint.layouts.paths import resolved, without
 from jsonl_lint.layouts.planning import plan_for
 from jsonl_lint.layouts.values import spelled
 from jsonl_lint.layouts.vocabulary import ANSWERS, PASSAGES, QUESTIONS, UNKNOWN
 
-_MOST_COMMANDS = 4
 _MOST_DOUBTS = 3
 _MOST_FIELDS = 40
 _WIDEST_NAME = 24
@@ -36,7 +35,7 @@ _ROLE_OF_KIND = {
 
 def refusal(doubt: Doubt) -> JobError:
     casting = doubt.casting
-    found = islice(_working(casting.sample, casting.request, doubt.readings, _MOST_DOUBTS), _MOST_COMMANDS)
+    found = islice(_working(casting.sample, casting.request, doubt.readings, _MOST_DOUBTS), MOST_COMMANDS)
     commands = tuple((when, command_with(casting.request, options)) for when, options in found)
     return JobError(doubt.message, doubt.hint, tuple(_details(casting)), commands if casting.request.command else ())
 
@@ -46,9 +45,9 @@ def _working(
 ) -> Iterator[tuple[str, SourceOptions]]:
     """One from each reading before a second from any, since a reading may meet a doubt of its own."""
     found = [
-        list(islice(_settled(sample, request, reading, depth), _MOST_COMMANDS)) for reading in readings[:_MOST_COMMANDS]
+        list(islice(_settled(sample, request, reading, depth), MOST_COMMANDS)) for reading in readings[:MOST_COMMANDS]
     ]
-    for rank in range(_MOST_COMMANDS):
+    for rank in range(MOST_COMMANDS):
         yield from (commands[rank] for commands in found if rank < len(commands))
 
 

@@ -61,6 +61,12 @@ def data_files(folder: Path) -> list[Path]:
 
 def unwrapped(file: RecordFile, request: Request) -> RecordFile:
     """A JSON document as the records that it holds, wherever in it they lie."""
+    if isinstance(file, LinesFile) and re.match(
+        rb"(\xef\xbb\xbf)?\s*\[\s*" + (rb"[\[{]" if file.numbered_by_line else rb"\["), file.head
+    ):
+        from jsonl_lint.layouts.documents import listed_records
+
+        return listed_records(file)
     if not isinstance(file, LinesFile) or not file.is_one_object:
         return file
     if _suffix(file.name) == BEDROCK.extension and b'"prompt"' in file.head and not request.settings.source.records:

@@ -57,7 +57,8 @@ def as_passage(value: Any, between: str = "\n\n") -> str:
     """Passages are parted by an empty line, the rows of a table by a line break, and its cells by a bar."""
     if type(value) is dict:
         kinds = {key: meaning_of(key).kind for key, item in value.items() if is_filled(item)}
-        if texts := [key for key, kind in kinds.items() if kind in ("text", "context")]:
+        texts = [key for key, kind in kinds.items() if kind in ("text", "context")]
+        if texts := [key for key in texts if not re.fullmatch(r"https?://\S+", str(value[key]))]:
             headings = [key for key, kind in kinds.items() if kind == "heading"]
             return "\n".join(as_passage(value[key], "\n") for key in (*headings, *texts))
         return "\n".join(f"{key}: {as_passage(value[key], ', ')}" for key in kinds)

@@ -69,6 +69,8 @@ def _kinds_of(word: str) -> list[str]:
         return [kind for known, kind in _vocabulary().items() if re.match(IDEOGRAPH, known) and known in word] or [
             UNKNOWN
         ]
+    if word.endswith("id") and len(word) > _SHORTEST_STEM + 2 and (kind := _kind_of(word[:-2])):
+        return [kind, "id"]
     for cut in range(1, len(word) - _SHORTEST_STEM):
         is_word = cut >= _SHORTEST_STEM or word[:cut] in ("q", "a")
         if is_word and (first := _vocabulary().get(word[:cut])) and (second := _kind_of(word[cut:])):
@@ -88,7 +90,9 @@ def meaning_of(name: str) -> Meaning:
         found = [UNKNOWN if kind == "note" else kind for kind in found]
     kinds = frozenset(found)
     is_plural = "list" in words or any(re.search("..[^su]s$|[тс]ы$", word) for word in words)
-    return Meaning(_deciding(kinds), sum(map(found.count, (UNKNOWN, "origin", "language"))), is_plural, kinds)
+    return Meaning(
+        _deciding(kinds), sum(map(found.count, (UNKNOWN, "origin", "language", "description"))), is_plural, kinds
+    )
 
 
 def _deciding(kinds: Collection[str]) -> str:

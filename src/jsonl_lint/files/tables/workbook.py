@@ -14,6 +14,7 @@ from jsonl_lint.files.tables.rows import HEADING, TextTable
 from jsonl_lint.files.tables.workbook_writer import CREATOR
 from jsonl_lint.files.tables.xlsx.book import Book, reading
 from jsonl_lint.files.tables.xlsx.sheet import HIDDEN, Sheet
+from jsonl_lint.files.undecided import Undecided
 
 _HIDDEN_HINT = "Add --hidden-rows keep to read hidden rows and columns, or --hidden-rows skip to leave them out."
 
@@ -49,7 +50,11 @@ class WorkbookFile(TextTable):
         # One column under a known word may be a page of instructions, beside a table whose names are unknown.
         tables = [sheet for sheet, head in heads.items() if sum(len(filled_cells(row)) > 1 for row in head) > 1]
         if len(found) != 1 or (tables and found[0] not in tables):
-            raise JobError(f"{self.name} has several sheets with data", _choice_of(list(heads)))
+            likely = found if len(found) > 1 else dict.fromkeys((*found, *tables))
+            choices = [(f"To read the sheet {quote(sheet.title)}:", sheet.title) for sheet in likely]
+            raise Undecided(f"{self.name} has several sheets with data", _choice_of(list(heads))).among(
+                "sheet", choices
+            )
         self._sheets_passed_over = len(heads) - 1
         return found[0]
 
@@ -89,7 +94,7 @@ class WorkbookFile(TextTable):
                 row.left_out_as = None
             elif row.left_out_as == HIDDEN and choice is None and row.number >= first and extent(row):
                 message = f"{self.name} has hidden or filtered rows, the first of them row {row.number}"
-                raise JobError(message, _HIDDEN_HINT)
+                raise _about_hidden(message)
             yield row
 
     def _hidden_names(self) -> list[str]:
@@ -101,7 +106,7 @@ class WorkbookFile(TextTable):
         visible = [name for name in self.columns if name not in hidden]
         for name in hidden:
             if self.is_headless or self._score([*visible, name]) > self._score(visible):
-                raise JobError(f"{self.name} has the hidden column {quote(name)}", _HIDDEN_HINT)
+                raise _about_hidden(f"{self.name} has the hidden column {quote(name)}")
 
     def _with_merges(self, first: int) -> Iterator[Row]:
         merges = self._sheet.merges
@@ -134,6 +139,11 @@ class WorkbookFile(TextTable):
 
     def overflow(self, row: Row) -> None:
         self.columns += (f"Column {column_letters(index)}" for index in range(len(self.columns), extent(row)))
+
+
+def _about_hidden(message: str) -> Undecided:
+    choices = [("To read what is hidden too:", "keep"), ("To read only what the sheet shows:", "skip")]
+    return Undecided(message, _HIDDEN_HINT).among("hidden_rows", choices)
 
 
 def _choice_of(sheets: list[Sheet]) -> str:
