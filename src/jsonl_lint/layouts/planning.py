@@ -42,7 +42,8 @@ def plan_for(sample: Sample, request: Request) -> Plan:
 
         placeholders = Placeholders(casting, options.template)
     elif inputs := [target for target in casting.given if target.startswith(INPUT)]:
-        raise JobError(f"--map {inputs[0]} fills a placeholder, and there is no template", "Add --template.")
+        hint = "Spell it as the prompts do." if sample.placeholders else "Add --template."
+        raise JobError(f"--map {inputs[0]} fills a placeholder, and no template has it", hint)
     if sample.is_headless:
         from jsonl_lint.layouts.headless import name_columns
 

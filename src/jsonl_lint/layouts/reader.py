@@ -21,7 +21,7 @@ from jsonl_lint.files.input import Input
 from jsonl_lint.files.nested import NestedFile
 from jsonl_lint.files.tables.rows import TextTable
 from jsonl_lint.layouts.building import LayoutReader
-from jsonl_lint.layouts.casting import Doubt, Sample
+from jsonl_lint.layouts.casting import INPUT, Doubt, Sample
 from jsonl_lint.layouts.commands import offering_commands
 from jsonl_lint.layouts.names import find_key
 from jsonl_lint.layouts.paths import is_filled
@@ -45,7 +45,7 @@ def open_layout(found: Input, request: Request, category: str | None = None) -> 
     selection = Selection.of(file.name, [file], request)
     sample = _sample(opened, selection, request)
     try:
-        plan = plan_for(sample, request)
+        plan = plan_for(sample, _with_template(request))
     except Doubt as doubt:
         from jsonl_lint.layouts.refusal import refusal
 
@@ -120,15 +120,27 @@ def _later_records(
 
 
 def _placeholders(request: Request) -> frozenset[str]:
+    return frozenset(name for text in _prompts(request) for name in parse_template(text).names)
+
+
+def _with_template(request: Request) -> Request:
+    """`--map inputs.NAME` may fill a placeholder of the destination's own prompts."""
+    options = request.settings.source
+    named = {target.removeprefix(INPUT) for target, _ in options.map if target.startswith(INPUT)}
+    if options.template or not named:
+        return request
+    template = next((text for text in _prompts(request) if named <= parse_template(text).names), None)
+    return request._replace(settings=request.settings._replace(source=options._replace(template=template)))
+
+
+def _prompts(request: Request) -> list[str]:
     """The writer reports whatever is wrong with the templates."""
     texts: Any = []
     if request.to in ("mera", "hub"):
         with suppress(OSError, ValueError, RecursionError):
             texts = json.loads((request.prompts or request.destination / MERA.files.raw_metadata).read_bytes())
     texts = texts.get("prompts") if type(texts) is dict else texts
-    return frozenset(
-        name for text in (texts if type(texts) is list else ()) for name in parse_template(str(text)).names
-    )
+    return list(map(str, texts)) if type(texts) is list else []
 
 
 def _name_needed_columns(table: TextTable, plan: Plan, request: Request) -> None:
