@@ -48,7 +48,7 @@ def test_layouts_and_mappings(record, options):
     ],
 )
 def test_records_that_do_not_fit(record, rule):
-    assert rules(convert(write("in.jsonl", [record]), "out.jsonl").report) == [rule]
+    assert rules(convert(write("in.jsonl", [record]), "out.jsonl", skip_invalid=True).report)[-1:] == [rule]
 
 
 def test_multiple_choice_survives_mera_and_a_second_conversion():

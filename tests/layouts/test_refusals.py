@@ -188,3 +188,10 @@ def test_each_sheet_of_questions_gets_a_command():
         sheet.append([asked, "1"])
     book.save("book.xlsx")
     assert firsts("in.xlsx", Path("book.xlsx").read_bytes()) == [("One?", "1"), ("¿Uno?", "1")]
+
+
+def test_a_chat_of_several_turns():
+    turns = zip(("user", "assistant") * 2, ("One?", "1", "Two?", "2"), strict=True)
+    chat = {"messages": [{"role": role, "content": text} for role, text in turns]}
+    assert firsts("in.jsonl", [chat]) == [("User: One?\n\nAssistant: 1\n\nTwo?", "2")]
+    assert firsts("in.jsonl", [{"turns": ["One?", "And two?"]}]) == [("One?", None)]

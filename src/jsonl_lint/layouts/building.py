@@ -96,12 +96,14 @@ class _Builder:
         self.parts.append(self.found.part(piece, shown, paths.__getitem__ if paths else None))
 
     def _read_chats(self, piece: Piece, read: list[Chat | None]) -> None:
-        chats, plan = [chat or Chat(Said()) for chat in read], self.plan
+        chats, plan, name = [chat or Chat(Said()) for chat in read], self.plan, dotted(piece.path)
         if any(chat.system.text for chat in chats):
             earlier = sum(other.role == "instruction" for other in self.inputs)
             system = Piece("instruction", f"instruction_{earlier + 1}" if earlier else "instruction", piece.path)
             self._add_input(system, [chat.system.text for chat in chats], [chat.system.path for chat in chats])
             self.inputs = {system: self.inputs.pop(system), **self.inputs}
+        if plan.shows_turns:
+            self._add_input(Piece("context", "history", piece.path), [chat.transcript() for chat in chats])
         self._add_input(piece, [chat.question.text for chat in chats], [chat.question.path for chat in chats])
         if plan.reply_role and any(chat.reply.text for chat in chats):
             reply = Piece(plan.reply_role, REFERENCE if plan.reply_role == "reference" else "", piece.path)
@@ -112,10 +114,9 @@ class _Builder:
             turns = [list(chat.earlier) or None for chat in chats]
             self.parts.append(self.found.part(Piece("earlier-turns", "earlier-turns", piece.path), turns))
             return
-        for row, chat in enumerate(chats):
+        for row, chat in enumerate(chats) if not plan.shows_turns else ():
             if chat.earlier:
-                one = dotted(chat.question.path)
-                hint = f"Add --job retrieve-generate, or take one message alone, as --map prompt={one} does."
+                hint = f"Add --job retrieve-generate, or name it as both: --map question={name} --map context={name}."
                 self.found.refuse(row, misfit(piece.path, _SEVERAL_TURNS, hint))
 
     def _read_answers(self) -> list[Any]:

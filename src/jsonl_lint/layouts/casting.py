@@ -125,14 +125,14 @@ class Casting:
 
     def free(self, *kinds: str, kept: bool = False) -> list[Field]:
         """The fields that have values and no role yet, in the source's order. With no kind, those of any."""
-        taken = [field.path for field, role in self.roles.items()]
+        taken = [field.path for field in self.roles]
         return [
             field
             for field in self.fields
             if field.values
             and (not kinds or field.kind in kinds)
             and (kept or not self.is_kept(field))
-            and not any(field.path[: len(path)] == path for path in taken)
+            and not any(field.path[: len(path)] == path[: len(field.path)] for path in taken)
         ]
 
     def blank(self, *kinds: str) -> list[Field]:

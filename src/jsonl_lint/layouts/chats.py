@@ -25,6 +25,10 @@ class Chat(NamedTuple):
     earlier: tuple[list[str | None], ...] = ()
     """The turns before the question, each with its reply or None."""
 
+    def transcript(self) -> str:
+        lines = (pair for turn in self.earlier for pair in zip(("User", "Assistant"), turn, strict=True))
+        return "\n\n".join(f"{speaker}: {text}" for speaker, text in lines if text is not None)
+
 
 def _speaker(message: Any) -> str | None:
     names = (str(message.get(key)).lower() for key in _CHATS.speaker) if type(message) is dict else ()

@@ -10,6 +10,7 @@ from jsonl_lint.layouts.chats import Chat, as_chat
 from jsonl_lint.layouts.fields import Field, mostly
 from jsonl_lint.layouts.vocabulary import PASSAGES, UNKNOWN, words_of
 
+_MOST_GUESSES = 4
 _SQL = r"(?is)\s*(select|with)\b.*\b(from|where)\b"
 
 
@@ -130,12 +131,15 @@ def no_question(casting: Casting) -> Doubt:
     texts = [field for field in casting.free(UNKNOWN) if field.types == {str} and field.has_words]
     if len(texts) == 1 or (len(texts) == 2 == len(casting.free(UNKNOWN)) and not casting.having("answer")):
         readings = [mapping(f"If the question is {named([field])}:", "question", field) for field in texts]
-    elif 0 < len(prose := [field for field in texts if field.is_prose]) <= 2:
+    elif 0 < len(prose := [field for field in casting.free() if field.is_prose and _is_text(field)]) <= _MOST_GUESSES:
         readings = [mapping(f"If the question is {named([field])}:", "question", field) for field in prose]
     hint = "Name it with --map."
     if casting.sample.is_headless:
         hint = "Name the columns with --columns, such as question,A,B,answer, or add a header row."
-        readings = [Reading("With the right names in it:", others=(("columns", (BLANK,) * len(casting.sample.names)),))]
+        guesses = [reading for reading in readings if BLANK not in dict(reading.map).values()]
+        readings = guesses or [
+            Reading("With the right names in it:", others=(("columns", (BLANK,) * len(casting.sample.names)),))
+        ]
     return casting.doubt(f"no field of {casting.file} is plainly the question", hint, *readings)
 
 

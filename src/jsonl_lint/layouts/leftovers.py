@@ -7,9 +7,11 @@ from itertools import chain, combinations
 
 from jsonl_lint.core.facts.bedrock import PROMPT, REFERENCE
 from jsonl_lint.layouts.casting import Casting, Reading, dropping, mapping, named, with_the_answer
+from jsonl_lint.layouts.chats import Chat, as_chat
 from jsonl_lint.layouts.fields import Field, mostly
 from jsonl_lint.layouts.find_question import is_pair
 from jsonl_lint.layouts.options import CYRILLIC, LATIN
+from jsonl_lint.layouts.paths import dotted, texts_in
 from jsonl_lint.layouts.vocabulary import MEDIA, UNKNOWN
 
 _SECOND_OPTION = r"(?<!\w)[BbБб2]\s?[.):\]）．、]"
@@ -127,6 +129,27 @@ def _is_counter(field: Field) -> bool:
     numbers = list(map(int, field.texts))
     is_unnamed = re.fullmatch(r"Column A|Unnamed: 0|", field.name)
     return bool(is_unnamed) or (len(numbers) > 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers))))
+
+
+def require_one_turn(casting: Casting, question: Field) -> None:
+    if list not in question.types or question in casting.given.get("context", ()):
+        return
+    chats = (as_chat(question.path, value) for value in question.column)
+    if not (turns := [turn for chat in chats if isinstance(chat, Chat) for turn in chat.earlier]):
+        return
+    if all(reply is not None for _, reply in turns):
+        context = mapping("", "context", *casting.having("context"), question).map
+        reading = Reading(
+            "To write the earlier turns out before the last question:", (("question", question.name), *context)
+        )
+    else:
+        path = list(texts_in(question.values[0][0], (*question.path, 0)))[-1][0]
+        reading = Reading("To take only the first message of each:", (("question", dotted(path)),))
+    raise casting.doubt(
+        f"{named([question])} of {casting.file} has chats of several turns, and a prompt is one message",
+        "--job retrieve-generate keeps the turns, and --skip-invalid leaves such chats out.",
+        reading,
+    )
 
 
 def require_whole_prompt(casting: Casting, question: Field) -> None:

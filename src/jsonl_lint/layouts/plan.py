@@ -51,6 +51,8 @@ class Plan(NamedTuple):
     reply_role: str | None = None
     """What the reply at the end of a chat is."""
     takes_turns: bool = False
+    shows_turns: bool = False
+    """The earlier turns of a chat are written out before its question."""
     takes_media: bool = False
     needs_question: bool = True
     """Otherwise an instruction may stand alone."""

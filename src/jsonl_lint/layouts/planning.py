@@ -18,7 +18,7 @@ from jsonl_lint.layouts.chats import Chat, as_chat
 from jsonl_lint.layouts.fields import Field
 from jsonl_lint.layouts.find_answer import find_answer
 from jsonl_lint.layouts.find_question import find_passages, find_question, is_pair, no_question
-from jsonl_lint.layouts.leftovers import require_answer, require_options, require_whole_prompt
+from jsonl_lint.layouts.leftovers import require_answer, require_one_turn, require_options, require_whole_prompt
 from jsonl_lint.layouts.names import find_key
 from jsonl_lint.layouts.options import Offered
 from jsonl_lint.layouts.plan import Choice, Piece, Plan
@@ -64,6 +64,8 @@ def plan_for(sample: Sample, request: Request) -> Plan:
         find_passages(casting, question)
         (question,) = casting.having("question")
         _find_media(casting)
+        if wants_answer and not (is_rag or request.skip_invalid):
+            require_one_turn(casting, question)
         if wants_answer:
             _require_no_loss(casting, question, choice)
 
@@ -89,6 +91,7 @@ def plan_for(sample: Sample, request: Request) -> Plan:
         if casting.having("answer")
         else "reference",
         takes_turns=is_rag or not wants_answer,
+        shows_turns=question in casting.given.get("context", ()),
         takes_media=not request.renders or not wants_answer,
         needs_question=not (question and question.kind in ("input", "text") and casting.having("instruction")),
         used=frozenset(_used(casting, vacancies)),
@@ -102,7 +105,7 @@ def _give_named_roles(casting: Casting) -> list[tuple[str, KeyPath]]:
     for field in casting.fields if casting.sample.is_final and not casting.options.template else ():
         if field.name in FLAT_KEYS:
             casting.given.setdefault(field.name, [field])
-    for target, fields in casting.given.items():
+    for target, fields in sorted(casting.given.items(), key=lambda item: item[0] == "context"):
         casting.give("input" if target.startswith(INPUT) else _ROLE_OF_TARGET.get(target, target), *fields)
     extra = [role for role in ("question", "instruction", "context") if role in casting.given]
     if extra and PROMPT in casting.given and not casting.options.template:
@@ -200,6 +203,7 @@ def _prompt(casting: Casting) -> Iterator[Piece]:
         )
 
     fields = [(role, field) for role in ("instruction", "media", "context", "question") for field in in_order(role)]
+    fields = [(role, field) for role, field in fields if role != "context" or ("question", field) not in fields]
     texts = [field for role, field in fields if role in ("context", "question")]
     # Two texts with no question about them are there to be compared, and then it matters which is which.
     is_compared = (
