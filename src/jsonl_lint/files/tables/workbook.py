@@ -21,6 +21,7 @@ _HIDDEN_HINT = "Add --hidden-rows keep to read hidden rows and columns, or --hid
 
 class WorkbookFile(TextTable):
     sheet_name = ""
+    _edits_a_folder = False
     _sheets_passed_over = 0
 
     @cached_property
@@ -28,6 +29,7 @@ class WorkbookFile(TextTable):
         with reading():
             book = Book(self.stored)
         self.is_exact = book.creator == CREATOR
+        self._edits_a_folder = any(tab.title == CREATOR for tab in book.tabs)
         sheets = [Sheet(book, tab) for tab in book.tabs]
         if not sheets:
             raise JobError(f"{self.name} has no sheet of cells", "Check that it is the right file.")
@@ -84,7 +86,8 @@ class WorkbookFile(TextTable):
         return header
 
     def body(self, first: int) -> Iterator[Row]:
-        choice = self._options.hidden_rows
+        # A reviewer's filter hides rows only from view: leaving them out would delete their questions.
+        choice = self._options.hidden_rows or ("keep" if self._edits_a_folder else None)
         if choice is None:
             self._ask_about_hidden_columns()
         for row in self._with_merges(first):
