@@ -151,7 +151,6 @@ def test_rows_that_were_not_read_are_not_deleted():
     before = contents()
     with reviewing() as rows:
         rows.sheet.row_dimensions[3].hidden = True
-    back(hidden_rows="skip")
     back(hidden_rows="keep", where="outputs=А")
     with reviewing() as rows:
         rows.set(5, "inputs.option_a", None)
@@ -188,6 +187,31 @@ def test_an_edit_that_cannot_be_meant(column, cell, message):
         rows.set(5, column, cell)
     with pytest.raises(JobError, match=message):
         back()
+    assert contents() == before
+
+
+@pytest.mark.parametrize(("column", "header"), [(1, "ID"), (2, None), (11, "Prompt number")])
+def test_a_lost_column_does_not_make_it_an_ordinary_sheet(column, header):
+    with reviewing() as rows:
+        rows.sheet.cell(1, column).value = header
+    with pytest.raises(JobError, match="has no column"):
+        back()
+
+
+def test_a_hidden_column_and_a_column_of_notes():
+    with reviewing() as rows:
+        rows.sheet.column_dimensions["K"].hidden = rows.sheet.column_dimensions["H"].hidden = True
+        rows.sheet["L1"], rows.sheet["L2"], rows.sheet["M1"], rows.sheet["M2"] = "Remark", "Odd", "meta.seen", "yes"
+    assert 'Not read: "Remark"' in back(hidden_rows="keep").notes[0]
+    assert by_id()[1]["meta"]["seen"] == "yes"
+
+
+def test_hidden_columns_that_are_skipped_are_not_emptied():
+    before = contents()
+    with reviewing() as rows:
+        rows.sheet.column_dimensions["H"].hidden = True
+    with pytest.raises(JobError, match="hidden-rows keep"):
+        back(hidden_rows="skip")
     assert contents() == before
 
 

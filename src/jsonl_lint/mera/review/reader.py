@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from jsonl_lint.core.conversion import Request
+from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import Edit, Finding, Fix, Location, Place
 from jsonl_lint.core.reader import Source, SourceFile
 from jsonl_lint.core.records import UNREADABLE, Batch, Chunk, Record, RecordFile
@@ -22,7 +23,7 @@ from jsonl_lint.mera.questions import ROW, Row, is_id, template_of
 from jsonl_lint.mera.reader import question_reader, records_of
 from jsonl_lint.mera.review.cells import SPLIT_NAMES, path_of, put, stamp, value_of
 from jsonl_lint.mera.review.origin import TITLE, Origin, read_origin
-from jsonl_lint.mera.review.recognition import AS_JSON, DOMAIN, ID, INPUTS, INSTRUCTION, OUTPUTS, SPLIT
+from jsonl_lint.mera.review.recognition import AS_JSON, DOMAIN, ID, INPUTS, INSTRUCTION, OUTPUTS, OWN_COLUMNS, SPLIT
 
 _SPLITS = {"": True, "shot": False} | {name: is_test for is_test, name in SPLIT_NAMES.items()}
 
@@ -33,6 +34,10 @@ def open_review(found: Input, request: Request) -> Source:
     if origin and isinstance(table, WorkbookFile):
         # A program that saved it may have put its own name down as the author.
         table.is_exact = True
+    names = [name.removesuffix(AS_JSON) for name in getattr(table, "columns", ())]
+    if lost := [name for name in OWN_COLUMNS if name not in names]:
+        message = f"{table.name} is a review workbook, but has no column {listing(map(quote, lost), 'or')}"
+        raise JobError(message, "Put it back, with its header as it was written. A column may be hidden instead.")
     prompts, cited = _prompts(table.name, origin, request)
     has_test = any(_SPLITS.get(cells.get(SPLIT, "")) for cells in found.file.sample)
     is_whole = not request.renders or (request.subset == "test" and not has_test)

@@ -7,6 +7,7 @@ from jsonl_lint.files.input import Input
 from jsonl_lint.mera.folder import TEST
 
 ID, SPLIT, DOMAIN, INSTRUCTION, INPUTS, OUTPUTS = "id", "split", "domain", "instruction", "inputs", "outputs"
+OWN_COLUMNS = (ID, SPLIT, INSTRUCTION, OUTPUTS)
 AS_JSON = " (JSON)"
 """Ends the name of a column in which not every value is text."""
 
@@ -21,9 +22,12 @@ def is_for_review(source: Source, request: Request) -> bool:
 
 
 def holds_review_rows(found: Input, request: Request) -> bool:
-    names = {name.removesuffix(AS_JSON) for name in getattr(found.opened and found.opened.source, "columns", ())}
-    has_inputs = any(name.partition(".")[0] == INPUTS for name in names)
-    return has_inputs and names >= {ID, SPLIT, INSTRUCTION, OUTPUTS} and "meta" not in names
+    """Also when it has lost a column: read as any other sheet, a sample would replace the whole test."""
+    file = found.opened.source if found.opened else None
+    names = {name.casefold().removesuffix(AS_JSON.casefold()) for name in getattr(file, "columns", ())}
+    is_whole = names.issuperset(OWN_COLUMNS) and "meta" not in names
+    is_written = getattr(file, "is_exact", False) and PROMPT not in names
+    return (is_whole or is_written) and any(name.partition(".")[0] == INPUTS for name in names)
 
 
 def is_review(source: Source) -> bool:

@@ -54,6 +54,9 @@ class RevisionWriter(Writer[list[Any]]):
         if request.shots is not None or request.shots_from or request.access or request.name or request.domains:
             message = f"{source.name} only edits the folder's questions, so options for a new folder do not apply"
             raise JobError(message, "Leave them out. The columns split and domain move a question.")
+        if request.settings.source.hidden_rows == "skip" or request.settings.source.drop:
+            message = f"what is left out of {source.name} would be taken for deleted"
+            raise JobError(message, "Read all of it: use --hidden-rows keep, and no --drop.")
         self.existing = Existing(request.destination)
         self.scoring = task_scoring(request.settings.task)
         self.edits: Edits = (CellEdits if is_review(source) else PromptEdits)(source, self.existing)
@@ -66,7 +69,7 @@ class RevisionWriter(Writer[list[Any]]):
 
     def write(self, taken: Taken[list[Any]], output: Output) -> None:
         summary, options = taken.summary, self.request.settings.source
-        is_complete = not (summary.skipped or options.where or options.hidden_rows == "skip")
+        is_complete = not (summary.skipped or options.where)
         self.edits.gather((row for rows in taken.batches for row in rows), is_complete)
         revision = _Revision(self.existing)
         for split in self.existing.files:
