@@ -68,7 +68,7 @@ class Assembly:
         self._pages: dict[Split, list[int]] = defaultdict(list)
         self._shots: dict[Split, list[tuple[int, bytes]]] = defaultdict(list)
         other = request.shots_from
-        self._other = read_shots(str(other), request, templates, read, is_hub_file(source)) if other else None
+        self._other = read_shots(other, request, templates, read, is_hub_file(source)) if other else None
         has_shown = self._other or self._example or (existing and existing.files)
         self.drafter.identifies = bool(request.shots is not None or has_shown or source.format == "mera")
 

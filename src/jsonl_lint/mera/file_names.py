@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.wording import quote
+from jsonl_lint.files.staging import any_spelling
 
 MEDIA_FOLDER = "samples"
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*]+')
@@ -27,11 +28,6 @@ def safe_name(text: str) -> str:
 def domain_folder(domain: str) -> str:
     name = safe_name(domain)
     return f"{name}_" if _DATASETS_OWN.fullmatch(name) else name
-
-
-def any_spelling(name: str) -> str:
-    """Equal for the names that are one file on Windows or macOS."""
-    return unicodedata.normalize("NFD", name).casefold()
 
 
 def domain_folders(domains: Iterable[str], present: Iterable[str]) -> dict[str, str]:

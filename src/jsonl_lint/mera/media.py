@@ -14,7 +14,8 @@ from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.wording import quote
 from jsonl_lint.core.writer import Output
-from jsonl_lint.mera.file_names import MEDIA_FOLDER, any_spelling, safe_name
+from jsonl_lint.files.staging import any_spelling
+from jsonl_lint.mera.file_names import MEDIA_FOLDER, safe_name
 from jsonl_lint.mera.questions import is_embedded
 
 Media = dict[str, str | bytes]
