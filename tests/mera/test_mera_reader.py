@@ -165,3 +165,31 @@ def test_the_source_is_not_overwritten_under_another_name():
     with pytest.raises(JobError, match="never overwritten"):
         convert("in.jsonl", Path("in.jsonl").absolute(), force=True)
     assert read("in.jsonl") == before
+
+
+def test_a_text_fills_the_only_placeholder():
+    lone(question(instruction="{text}, {text}?", inputs="Well"))
+    assert records("out.jsonl")[0]["prompt"] == "Well, Well?"
+
+
+def test_a_published_table_takes_its_category_and_answer_from_meta():
+    write("Set/test.json", {"access": "public", "data": [question(meta={"id": 1, "domain": "law", "gold": 5})]})
+    convert("Set", "hub", to="hub")
+    named = {"category": "meta.domain", "referenceResponse": "gold"}
+    summary = convert("hub/data/test.parquet", "out.jsonl", map=named)
+    assert records("out.jsonl") == [{"prompt": "Ask: Q1", "referenceResponse": "5", "category": "law"}]
+    assert summary.dropped == {"id": 1}
+    assert convert("hub/data/test.parquet", "Again", domains="meta.domain").ok and Path("Again/law/test.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"map": {"category": "meta.topic"}}, 'There is "meta.id"'),
+        ({"map": {"inputs.q": "meta.id"}}, "does not apply"),
+        ({"template": "{q}"}, "each question has its template"),
+    ],
+)
+def test_options_that_mera_questions_cannot_take(options, message):
+    with pytest.raises(JobError, match=message):
+        lone(question(), **options)
