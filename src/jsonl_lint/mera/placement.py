@@ -23,7 +23,7 @@ class Placement:
         self._batches = batches
         self._existing = existing
         self.roster = existing.roster if existing else Roster.empty()
-        self.candidates = Candidates(array("Q"), array("Q"), bytearray(), [])
+        self.candidates = Candidates(array("Q"), array("Q"), bytearray(), array("Q"), array("Q"))
         self.is_shot = bytearray()
         self.ids = array("q")
         self._keys = array("Q")
@@ -53,7 +53,8 @@ class Placement:
         self.candidates.identities.extend(drafts.identities)
         self.candidates.categories.extend(drafts.categories)
         self.candidates.unanswered.extend(drafts.unanswered)
-        self.candidates.files.extend((first + row, path) for row, path in drafts.files)
+        self.candidates.file_rows.extend(first + row for row, _ in drafts.files)
+        self.candidates.files.extend(path for _, path in drafts.files)
 
     def leave_out(self, shown: Collection[int]) -> None:
         """The test must not hold what is shown with its answer."""

@@ -4,7 +4,7 @@ import heapq
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, zip_longest
+from itertools import chain, compress, zip_longest
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -70,14 +70,14 @@ class Candidates(NamedTuple):
     identities: "array[int]"
     categories: "array[int]"
     unanswered: bytearray
-    files: list[tuple[int, int]]
+    file_rows: "array[int]"
+    files: "array[int]"
+    """A digest of each media path, whose record is in `file_rows`."""
 
     def repeats(self) -> set[int]:
         """A question that is asked twice, or shares a picture, is never chosen: its twin would stay in the test."""
-        shared = repeated([in_order(path for _, path in self.files)])
-        return repeated([in_order(self.identities)]) | {
-            self.identities[row] for row, path in self.files if path in shared
-        }
+        sharing = compress(self.file_rows, map(repeated([in_order(self.files)]).__contains__, self.files))
+        return repeated([in_order(self.identities)]) | {self.identities[row] for row in sharing}
 
 
 def choose_shots(candidates: Candidates, rows: Sequence[int], count: int) -> list[int]:
@@ -85,7 +85,7 @@ def choose_shots(candidates: Candidates, rows: Sequence[int], count: int) -> lis
 
     Within a category, the digest of the inputs decides, so the choice does not depend on the order of the source.
     """
-    questions, categories, unanswered, _ = candidates
+    questions, categories, unanswered, *_ = candidates
     sizes = Counter(map(categories.__getitem__, rows))
     largest = heapq.nsmallest(count, sizes, key=lambda category: (-sizes[category], category))
     pools = {category: array("Q") for category in largest}

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.files.tables.workbook_writer import CREATOR
 
-TITLE = "jsonl-lint"
+TITLE = CREATOR
 _CELL_BYTES = 24_000
 # A cell that starts with a letter is never taken for a formula or a number.
 _MARK = "v1:"
