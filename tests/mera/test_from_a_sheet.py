@@ -37,7 +37,8 @@ def test_only_labels_are_relabelled(answer, expected):
 
 
 def test_each_answer_has_the_labels_of_its_own_prompt():
-    convert(quiz(), "Set", prompts=prompts(LATIN, CYRILLIC))
+    summary = convert(quiz(), "Set", prompts=prompts(LATIN, CYRILLIC))
+    assert (summary.first_prompt, summary.first_reference) == ("Что в ящике 1?\nA) нож\nB) мяч\nC) ключ", "C")
     assert {(item["instruction"], item["outputs"]) for item in questions()} == {(0, "C"), (1, "В")}
 
 

@@ -122,6 +122,9 @@ class Drafter(Consumer[Drafts]):
         if self.templates.texts:
             wordings = list(map(self._fit, read, examples.categories))
             answers = _relabelled(examples, answers, read, wordings)
+            if examples.tally.first:
+                answer = answers[0][0] if type(answers[0]) is list and answers[0] else answers[0]
+                examples.tally.first = wordings[0].prompt(), str(answer) if answer else None
         if self.is_verbatim:
             questions = list(map(_verbatim, wordings, answers))
         else:
