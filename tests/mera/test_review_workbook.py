@@ -296,3 +296,13 @@ def test_edits_to_finished_prompts():
     expected[4]["meta"]["categories"]["level"] = "hard"
     assert back("flat.xlsx").changes == ["edited 2 questions: ids 2 and 4"]
     assert by_id() == expected
+
+
+def test_a_new_row_in_a_sample_of_finished_prompts_replaces_no_question():
+    template = "Answer the question below in one word, and give no reasons at all.\n{question}"
+    write("Long/raw_dataset_meta.json", {"prompts": [template]})
+    rows = [{"prompt": f"Is {thing} wet?", "referenceResponse": "Yes"} for thing in ("rain", "fog", "milk", "tea")]
+    convert(write("in.jsonl", rows), "Long", force=True)
+    asked = [template.format(question=text) for text in ("Is rain wet?", "Can owls fly?")]
+    convert(write("flat.jsonl", [{"prompt": text, "referenceResponse": "Yes"} for text in asked]), "flat.xlsx")
+    assert convert("flat.xlsx", "Long", force=True).changes == ["added 1 question: id 5"]

@@ -36,6 +36,13 @@ class Likeness(NamedTuple):
         return cls(row, "\n".join(text[: _COMPARED_CHARACTERS // len(texts)] for text in texts), str(answer))
 
 
+def are_akin(inputs: Any, others: Any) -> bool:
+    """Whether they share half their text."""
+    from rapidfuzz import fuzz
+
+    return fuzz.ratio(Likeness.of(0, inputs, None).text, Likeness.of(0, others, None).text) >= 50
+
+
 class Matching:
     """Each method pairs what is still unpaired, so the surest evidence must come first."""
 

@@ -18,7 +18,7 @@ from jsonl_lint.core.wording import counted
 from jsonl_lint.files.json.output import compact
 from jsonl_lint.mera.dataset import Split
 from jsonl_lint.mera.existing import Existing
-from jsonl_lint.mera.matching import MOST_COMPARED, Likeness, Matching
+from jsonl_lint.mera.matching import MOST_COMPARED, Likeness, Matching, are_akin
 from jsonl_lint.mera.questions import finished_prompt, named_inputs
 from jsonl_lint.mera.review.cells import cell_of, path_of, put, remove, stamp, value_of
 from jsonl_lint.mera.review.recognition import AS_JSON
@@ -43,6 +43,7 @@ class PromptEdits:
         self._rows: dict[int, int] = {}
         """By the position of its question in the folder."""
         self._new: list[int] = []
+        self._guessed: set[int] = set()
         self._position = count()
         self._absent = 0
 
@@ -68,7 +69,10 @@ class PromptEdits:
             tested.append(split.is_test)
         matching = Matching(bytes([True]) * len(new), bytes([True]) * len(old))
         matching.by_value(new, old)
+        _match_between(matching, tested)
+        unsure = matching.unpaired()[0]
         self._match_edited(matching)
+        self._guessed = {row for row in unsure if not matching.wanted[row]}
         _match_between(matching, tested)
         self._rows = {old: new for new, old in matching.pairs()}
         self._new, absent = matching.unpaired()
@@ -97,7 +101,12 @@ class PromptEdits:
         row, changed = self._row(number), deepcopy(question)
         if _digest(row.prompt) != _digest(self._prompt(question)):
             template = self._existing.template(question.get("instruction")) or ""
-            inputs = inputs_in(row.prompt, template, named_inputs(question["inputs"], parse_template(template)))
+            earlier = named_inputs(question["inputs"], parse_template(template))
+            inputs = inputs_in(row.prompt, template, earlier)
+            if number in self._guessed and not (inputs and are_akin(earlier, inputs)):
+                # Only the template's words made the two prompts alike.
+                self._new.append(number)
+                return split, question
             if inputs is None:
                 raise self._unfit(row)
             changed["inputs"] = inputs if type(question["inputs"]) is dict else next(iter(inputs.values()))
