@@ -104,7 +104,8 @@ STORY = "Ann picked two pears on Monday."
     [
         ({"query": "One?", "response": "1"}, [("One?", "1"), ("One?", None)]),
         ({"prompt": "One?", "response": "1"}, [("One?", "1"), ("One?", None)]),
-        ({"input": "One?", "actual_output": "guess"}, [("One?", "guess"), ("One?", None)]),
+        ({"input": "One?", "bot_reply": "guess"}, [("One?", "guess"), ("One?", None)]),
+        ({"question": "Who?", "label": "Fruit", "reply": STORY}, [("Who?", STORY), ("Who?", "Fruit")]),
         ({"question": "Who?", "content": STORY}, [("Who?", STORY), (f"{STORY}\n\nWho?", None)]),
         ({"question": "One?", "zq": "uno"}, [("One?", "uno"), ("One?", None)]),
         ({"question": "One?", "answer": "1", "faithfulness": 0}, [("One?", "1"), ("One?", None)]),

@@ -83,7 +83,7 @@ class _Builder:
         elif piece.role == "media":
             values = found.sound(map(partial(_as_media, piece, self.plan.takes_media), values))
         elif not are_texts(values):
-            if piece.role == "question":
+            if not piece.is_passage:
                 self._read_chats(piece, found.sound(map(partial(as_chat, piece.path), values)))
                 return
             values = list(map(as_passage, values))

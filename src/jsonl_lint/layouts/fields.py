@@ -14,10 +14,11 @@ from jsonl_lint.layouts.chats import is_chat
 from jsonl_lint.layouts.options import Offered, OptionFields, are_in_order
 from jsonl_lint.layouts.paths import dotted, is_filled, texts_in, values_at
 from jsonl_lint.layouts.values import spelled, unpacked
-from jsonl_lint.layouts.vocabulary import ANSWERS, IDEOGRAPH, MEDIA, PASSAGES, UNKNOWN, Meaning, meaning_of
+from jsonl_lint.layouts.vocabulary import ANSWERS, IDEOGRAPH, MEDIA, PASSAGES, UNKNOWN, Meaning, meaning_of, words_of
 
 LOOKED_AT = 100
 """So many values show what a field is like."""
+_TURNS = frozenset(("turns", "messages"))
 _DEEPEST = 4
 _MOST_INNER_KEYS = 40
 _PROSE_WORDS = 5
@@ -64,7 +65,7 @@ class Field:
     @cached_property
     def has_words(self) -> bool:
         """Its values are neither numbers, nor addresses, nor identifiers."""
-        token = r"https?://\S+|[\W\d_]*|(?a:\S*[\d_/.]\S*\w)|(?i:true|false)|" + _FILE_NAME
+        token = r"https?://\S+|[\W\d_]*|(?a:\S*(\d|[_/.]\w)\S*)|(?i:true|false)|" + _FILE_NAME
         return mostly([not re.fullmatch(token, text[:_LONG_TEXT].strip()) for text in self._longest], 0.2)
 
     @cached_property
@@ -88,6 +89,11 @@ class Field:
     @cached_property
     def is_chat(self) -> bool:
         return any(map(is_chat, self.values))
+
+    @property
+    def is_passage(self) -> bool:
+        is_turns = self.kind in ("question", "input") or not _TURNS.isdisjoint(words_of(self.name))
+        return not (self.is_chat or is_turns or dict in self.types) and list in self.types
 
     @cached_property
     def is_packed(self) -> bool:
@@ -136,7 +142,7 @@ def fields_of(names: Sequence[str], records: Sequence[Record]) -> list[Field]:
 
 def _opened(field: Field, records: Sequence[Record]) -> Iterator[Field]:
     objects, steps = field.values, field.path
-    if field.types == {list} and field.kind in (*ANSWERS, "note") and not field.is_chat:
+    if field.types == {list} and field.kind in (*ANSWERS, "note", "response") and not field.is_chat:
         objects, steps = list(chain.from_iterable(field.values)), (*field.path, EACH)
         if EACH in field.path and set(map(type, objects)) == {list}:
             yield Field(steps, records, field.meaning)
@@ -182,6 +188,8 @@ def _inner_meaning(outer: Meaning, inner: Meaning) -> Meaning:
     is_bare = inner.kind in ("text", UNKNOWN) and not inner.strangers
     if is_bare and outer.kind not in (UNKNOWN, "input"):
         return outer
+    if outer.kind == "response" and inner.kind in ("truth", "note", "id"):
+        return inner
     if outer.kind in ("solution", "response", "metric", "wrong", "origin", "id"):
         return outer
     if outer.kind == "note":

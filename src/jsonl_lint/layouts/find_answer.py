@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES, PROMPT, REFERENCE
+from jsonl_lint.core.facts.roles import ROLES
 from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.core.wording import folded
 from jsonl_lint.layouts.answers import (
@@ -212,17 +213,38 @@ def _require_harmless(casting: Casting, offers: Offers, answer: Field) -> None:
 def _open_answer(casting: Casting) -> Field | None:
     if given := casting.given.get(REFERENCE):
         return given[0]
-    found = [field for field in _named_answers(casting) if not _is_no_answer(field)] or _defined_by_a_tool(casting)
+    asks = any(field.kind == "question" for field in casting.having("question")) and not casting.free("context", "text")
+    found = (
+        [field for field in _named_answers(casting) if not _is_no_answer(field, asks)]
+        or _defined_by_a_tool(casting)
+        or _other_side(casting)
+    )
     if not found:
         return None
     best = next((field for field in found if _is_plainer(field, found[0])), found[0])
     if rivals := [field for field in found if field is not best and _is_rival(field, best)]:
         raise _rivalry(casting, [best, *rivals])
+    if best.kind == "label" and not casting.is_whole:
+        _require_fitting_label(casting, best, asks)
     casting.give("answer", best)
     _give_complements(casting, best)
     casting.give("solution", *(field for field in found if field.kind not in ("product", "label")))
     _require_unscored(casting, best)
     return best
+
+
+def _require_fitting_label(casting: Casting, label: Field, asks: bool) -> None:
+    """A label may only sort the questions, or grade a reply to them."""
+    replies = [field for field in casting.free("response") if field.is_prose and "model" not in field.meaning.kinds]
+    if replies:
+        raise _rivalry(casting, [*replies, label])
+    if asks and all(text.isdecimal() for text in label.texts) and label.repeats:
+        raise casting.doubt(
+            f"the numbers in {named([label])} of {casting.file} may only sort the questions",
+            "Say what they are with --map, or leave them out with --drop.",
+            mapping("If they are the right answers:", REFERENCE, label),
+            dropping("If the questions have no right answer:", label),
+        )
 
 
 def _defined_by_a_tool(casting: Casting) -> list[Field]:
@@ -234,10 +256,23 @@ def _defined_by_a_tool(casting: Casting) -> list[Field]:
     return found
 
 
-def _is_no_answer(field: Field) -> bool:
+def _other_side(casting: Casting) -> list[Field]:
+    """`assistant` beside `user` is a chat of one turn, written as two fields."""
+    speakers = ROLES.chats
+    is_chat = any(field.name.lower() in speakers.user for field in casting.having("question"))
+    found = [
+        field for field in casting.free() if is_chat and field.name.lower() in speakers.assistant and not field.repeats
+    ]
+    for field in found:
+        field.take_for("truth")
+    return found
+
+
+def _is_no_answer(field: Field, asks: bool) -> bool:
     is_address = all(re.fullmatch(r"https?://\S+", text) for text in field.texts)
     is_key = field.kind == "pointer" and "key" not in folded(field.name) and "label" not in field.meaning.kinds
-    return is_key or (is_address and field.kind == "target")
+    is_constant = len(field.texts) >= _ENOUGH_TO_SEE_A_PATTERN and len(set(map(str, field.column))) == 1
+    return is_key or (is_constant and field.kind == "label" and asks) or (is_address and field.kind == "target")
 
 
 def _is_plainer(field: Field, best: Field) -> bool:

@@ -102,7 +102,9 @@ def _series(casting: Casting, fields: Sequence[Field]) -> Iterator[Candidate]:
             continue
         members = [field for field in run.values() if field]
         if any(field.values for field in members):
-            is_sure = kind == "options" or (kind == "letters" and not is_mapped and not min(run).isdecimal())
+            is_sure = kind == "options" or (
+                kind == "letters" and not is_mapped and (not min(run).isdecimal() or len(run) > 2)
+            )
             takes_numbers = kind != UNKNOWN and (kind != "letters" or is_sure or min(run).isdecimal())
             yield Candidate(members, _source(run), is_sure, takes_numbers)
 

@@ -8,7 +8,7 @@ from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.layouts.casting import BLANK, Casting, Doubt, Reading, mapping, named
 from jsonl_lint.layouts.chats import Chat, as_chat
 from jsonl_lint.layouts.fields import Field, mostly
-from jsonl_lint.layouts.vocabulary import PASSAGES, UNKNOWN, words_of
+from jsonl_lint.layouts.vocabulary import PASSAGES, UNKNOWN, points_elsewhere, words_of
 
 _MOST_GUESSES = 4
 _SQL = r"(?is)\s*(select|with)\b.*\b(from|where)\b"
@@ -41,6 +41,10 @@ def _is_text(field: Field) -> bool:
     return field.is_chat or field.is_scalar or (field.types == {list} and all(type(v[0]) is str for v in field.values))
 
 
+def _is_sql(field: Field) -> bool:
+    return mostly(re.match(_SQL, text) for text in field.texts)
+
+
 def _is_label(field: Field) -> bool:
     """As a `task` or a `user` often is."""
     return field.kind != "input" and not field.is_prose and (field.repeats or not field.has_words)
@@ -50,7 +54,7 @@ def _by_name(casting: Casting, kept: bool) -> Field | None:
     free = casting.free(kept=kept)
     questions = [field for field in free if field.kind == "question" and _is_text(field)]
     for field in questions if len(questions) > 1 else ():
-        if mostly(re.match(_SQL, text) for text in field.texts):
+        if _is_sql(field):
             field.take_for("output")
     if questions := [field for field in questions if field.kind == "question"]:
         plain = [field for field in questions if not field.meaning.strangers]
@@ -110,7 +114,9 @@ def is_pair(fields: list[Field]) -> bool:
 
 
 def _by_values(casting: Casting) -> Field | None:
-    unknown = [field for field in casting.free(UNKNOWN, "origin", "heading") if field.types == {str}]
+    unknown = [
+        field for field in casting.free(UNKNOWN, "origin", "heading", "evidence") if field.has_words and _is_text(field)
+    ]
     if len(asking := [field for field in unknown if field.asks]) == 1:
         return asking[0]
     passages = [field for field in casting.free("context", "instruction") if field.has_words]
@@ -164,6 +170,16 @@ def find_passages(casting: Casting, question: Field) -> None:
     if not (question.is_prose or question.asks) and question.kind == "input":
         # Bare arguments mean nothing without the code that they are for.
         casting.give("context", *(field for field in casting.free("product") if field.is_prose))
+    if casting.having("answer"):
+        casting.give("solution", *(field for field in casting.free("product") if _is_sql(field)))
+    for field in casting.free("evidence"):
+        if casting.having("answer") and question.asks and not mostly(map(points_elsewhere, question.texts), 0.1):
+            casting.give("solution", field)
+        else:
+            field.take_for(UNKNOWN)
+    for field in casting.free("origin", "note") if not is_asked else ():
+        if field.is_prose and sum(map(len, field.texts)) > sum(map(len, question.texts)) and not field.repeats:
+            field.take_for(UNKNOWN)
     casting.give("note", *(field for field in casting.free("question") if "language" in field.meaning.kinds))
     _leave_out_copies(casting, question)
 

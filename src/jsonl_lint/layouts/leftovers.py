@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations
 
 from jsonl_lint.core.facts.bedrock import PROMPT, REFERENCE
+from jsonl_lint.core.wording import folded
 from jsonl_lint.layouts.casting import Casting, Reading, dropping, mapping, named, with_the_answer
 from jsonl_lint.layouts.chats import Chat, as_chat
 from jsonl_lint.layouts.fields import Field, mostly
@@ -96,11 +97,19 @@ def require_answer(casting: Casting, question: Field) -> None:
 def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]]:
     """The likeliest first."""
     responses = [field for field in casting.free("response") if "response" in field.meaning.kinds or not field.repeats]
+    # In British schools, a model answer is the right one.
+    responses = [
+        field for field in responses if "model" not in field.meaning.kinds or folded(field.name) == "modelanswer"
+    ]
     yield [*responses, *casting.free("pointer")]
     is_asked = question.kind == "question" or question.asks
     if is_asked and "context" not in casting.given:
         yield [field for field in casting.having("context") if field.kind == "text" and not is_pair([field, question])]
     unknown = [field for field in _unknown(casting) if field.is_scalar or field.has_words]
+    # Beside a real question, a few words that come again and again sort the records, unless they could answer it.
+    unknown = [
+        field for field in unknown if not (is_asked and field.repeats and field.has_words and not _is_yes_or_no(field))
+    ]
     yield [field for field in unknown if not _is_counter(field) and (len(set(field.texts)) > 1 or len(field.texts) < 3)]
     if (
         question.kind in ("text", "context", "input", UNKNOWN)
@@ -116,6 +125,10 @@ def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]
         for field in hidden
         if "answer" in field.meaning.kinds or ("truth" in field.meaning.kinds and field.is_scalar)
     ]
+
+
+def _is_yes_or_no(field: Field) -> bool:
+    return all(len(text) <= len("false") for text in field.texts)
 
 
 def _is_score(field: Field) -> bool:

@@ -16,6 +16,8 @@ class Piece(NamedTuple):
     """What stands before it in the prompt."""
     is_packed: bool = False
     """It holds a list that was saved as one text."""
+    is_passage: bool = False
+    """A list in it holds sentences or paragraphs, and not the turns of a chat."""
 
 
 class Choice(NamedTuple):

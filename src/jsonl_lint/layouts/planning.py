@@ -64,7 +64,7 @@ def plan_for(sample: Sample, request: Request) -> Plan:
         find_passages(casting, question)
         (question,) = casting.having("question")
         _find_media(casting)
-        if wants_answer and not (is_rag or request.skip_invalid):
+        if wants_answer and not (is_rag or request.skip_invalid or question.is_passage):
             require_one_turn(casting, question)
         if wants_answer:
             _require_no_loss(casting, question, choice)
@@ -220,7 +220,9 @@ def _prompt(casting: Casting) -> Iterator[Piece]:
         name = name if is_plain else find_key(casting.sample.placeholders, [field.name]) or name
         name = "question" if role == "question" and name == PROMPT else name
         lead = f"{field.path[-1]}: " if is_compared and field in texts else ""
-        yield Piece(role, name, field.path, lead, is_packed=role == "context" and field.is_packed)
+        yield Piece(
+            role, name, field.path, lead, role == "context" and field.is_packed, role != "question" or field.is_passage
+        )
 
 
 def _shows(casting: Casting, question: Field, choice: Choice) -> bool:

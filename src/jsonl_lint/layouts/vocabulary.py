@@ -105,7 +105,7 @@ def _deciding(kinds: Collection[str]) -> str:
     rules = (
         *((has(medium) and not has("text", "question", "context", "answer"), medium) for medium in MEDIA),
         (has("metric"), "metric"),
-        (has("model") and not is_right and not has(*QUESTIONS, "context", "instruction"), "response"),
+        (has("model", "speaker") and not is_right and not has(*QUESTIONS, "context", "instruction"), "response"),
         (has("note"), "note"),
         (has("solution"), "solution"),
         (has("wrong"), "wrong"),
@@ -117,16 +117,22 @@ def _deciding(kinds: Collection[str]) -> str:
         (has("context") and is_right, "reference-context"),
         (has("context") and not has("question", "product"), "context"),
         (has("options") and not has("truth") and not (has("target") and "filler" not in kinds), "options"),
-        (has("instruction", "model") and is_said and not is_right, "response"),
+        (has("instruction", "model", "speaker") and is_said and not is_right, "response"),
         (has("instruction"), "instruction"),
         (has("question") and not is_said, "question"),
         (has("truth") or (has("target") and (is_said or has("options"))), "truth"),
         *((has(kind), kind) for kind in ("target", "answer", "response", "output", "label", "worked", "input")),
-        (has("model"), "response"),
+        (has("evidence"), "evidence"),
+        (has("model", "speaker"), "response"),
         *((has(kind), kind) for kind in ("product", "text", "origin")),
         (has("test"), "solution"),
     )
     return next((kind for holds, kind in rules if holds), UNKNOWN)
+
+
+def points_elsewhere(question: str) -> bool:
+    pattern = "|".join(ROLES.questions.pointing.replace("*", r"\w*").split())
+    return re.search(rf"(?i)\b({pattern})\b", question) is not None
 
 
 def is_split(name: str) -> bool:

@@ -7,6 +7,10 @@ class Documents(Facts):
     splits: str
 
 
+class Questions(Facts):
+    pointing: str
+
+
 class Chats(Facts):
     speaker: list[str]
     text: list[str]
@@ -18,6 +22,7 @@ class Chats(Facts):
 class Roles(Facts):
     words: dict[str, str]
     documents: Documents
+    questions: Questions
     chats: Chats
     extensions: dict[str, list[str]]
 
