@@ -6,6 +6,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 pytest.register_assert_rewrite("support")
+pytest_plugins = ["local_s3"]
 
 
 @pytest.fixture(autouse=True)

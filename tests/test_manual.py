@@ -8,8 +8,6 @@ import shutil
 import pytest
 from support import ROOT, SAMPLES, document, read, records, run
 
-pytest_plugins = ["local_s3"]
-
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

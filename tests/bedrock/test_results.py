@@ -9,8 +9,6 @@ from support import AWS_KEY, editing, records, run, sample_folder, sums, write
 
 from jsonl_lint import JobError, check, convert, stats, upload
 
-pytest_plugins = ["local_s3"]
-
 DATASET = "models/m/taskTypes/General/datasets"
 
 

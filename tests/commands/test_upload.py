@@ -12,7 +12,6 @@ from support import SAMPLES, lines, run, sums, write
 
 from jsonl_lint import JobError, upload
 
-pytest_plugins = ["local_s3"]
 pytestmark = [pytest.mark.usefixtures("s3"), pytest.mark.filterwarnings("ignore")]
 
 

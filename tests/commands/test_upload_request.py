@@ -11,7 +11,6 @@ from support import SAMPLES, document, read, records, run, sums, write
 
 from jsonl_lint import JobError, upload
 
-pytest_plugins = ["local_s3"]
 pytestmark = [pytest.mark.usefixtures("s3"), pytest.mark.filterwarnings("ignore")]
 
 SHAPE = botocore.session.get_session().get_service_model("bedrock").operation_model("CreateEvaluationJob").input_shape

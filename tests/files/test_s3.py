@@ -12,7 +12,6 @@ from support import editing, lines, run, sample_folder, sums, write
 from jsonl_lint import JobError, check, fix, upload
 from jsonl_lint.files.s3 import S3
 
-pytest_plugins = ["local_s3"]
 pytestmark = [pytest.mark.usefixtures("s3"), pytest.mark.filterwarnings("ignore")]
 
 
