@@ -196,3 +196,10 @@ def test_a_chat_of_several_turns():
     chat = {"messages": [{"role": role, "content": text} for role, text in turns]}
     assert firsts("in.jsonl", [chat]) == [("User: One?\n\nAssistant: 1\n\nTwo?", "2")]
     assert firsts("in.jsonl", [{"turns": ["One?", "And two?"]}]) == [("One?", None)]
+
+
+def test_a_command_for_nested_records_works():
+    rows = [
+        {"story": f"{STORY} {n}", "questions": [{"question": "Who?", "responses": [{"text": "Ann"}]}]} for n in (1, 2)
+    ]
+    assert [answer for _, answer in firsts("in.jsonl", rows)] == ["Ann", None]

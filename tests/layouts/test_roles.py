@@ -70,6 +70,8 @@ def test_names(kind, names):
             f"On pears\n\n{STORY}\n\n{STORY}",
             "Pears.",
         ),
+        ({"question": "Who?", "expected_topics": ["fruit", "days"], "should_answer": True}, "Who?", None),
+        ({"question": "¿Quién?", "translation": "Who?"}, "¿Quién?", None),
         ({"text": STORY, "label": "fruit"}, STORY, "fruit"),
         ({"article": STORY, "summary": "Pears."}, STORY, "Pears."),
         ({"source": STORY, "target": "Peras."}, STORY, "Peras."),

@@ -52,15 +52,15 @@ Map = Annotated[
     list[str] | None,
     typer.Option(
         "--map",
-        metavar="TARGET=SOURCE",
-        help="Name a field: prompt=question. Repeatable.",
+        metavar="ROLE=FIELD",
+        help="Give a field its role: context=story. Repeatable.",
         rich_help_panel=_SOURCE_PANEL,
     ),
 ]
 Template = Annotated[
     str | None,
     typer.Option(
-        metavar="TEXT", help='Build the prompt from fields: "{context}\\n{question}".', rich_help_panel=_SOURCE_PANEL
+        metavar="TEXT", help='Build the prompt from fields: "{question}\\n{options}".', rich_help_panel=_SOURCE_PANEL
     ),
 ]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="A workbook's sheet.", rich_help_panel=_SOURCE_PANEL)]

@@ -18,7 +18,7 @@ from jsonl_lint.files.nested import EACH, NestedFile, Nesting
 from jsonl_lint.files.undecided import Undecided
 from jsonl_lint.layouts.chats import is_chat
 from jsonl_lint.layouts.fields import Field
-from jsonl_lint.layouts.names import find_key
+from jsonl_lint.layouts.names import common_keys, find_key
 from jsonl_lint.layouts.nestings import as_written, lists_of_objects, nesting_at, nestings
 from jsonl_lint.layouts.paths import children
 from jsonl_lint.layouts.vocabulary import UNKNOWN
@@ -64,7 +64,7 @@ def listed_records(file: LinesFile) -> RecordFile:
 def inner_records(file: RecordFile, sample: Sequence[Record], request: Request) -> RecordFile:
     """For a file of records, each of which may hold several questions."""
     options = request.settings.source
-    if not options.records and _paths_into_lists(options):
+    if not options.records and any(find_key(common_keys(sample), [first]) for first in _paths_into_lists(options)):
         return file
     nesting = _chosen(file.name, sample, [] if options.records else nestings(sample), request)
     return file if nesting is None else NestedFile(file, nesting)

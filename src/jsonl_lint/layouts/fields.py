@@ -121,6 +121,12 @@ class Field:
         pairs = zip(self.column, other.column, strict=True)
         return list(islice((pair for pair in pairs if is_filled(pair[0]) and is_filled(pair[1])), LOOKED_AT))
 
+    def is_copy_of(self, others: Sequence["Field"]) -> bool:
+        """Its words are nearly all in the others."""
+        rows = (row for row in zip(self.column, *(other.column for other in others), strict=True) if is_filled(row[0]))
+        pairs = ((_word_set(value), _word_set(rest)) for value, *rest in islice(rows, LOOKED_AT))
+        return mostly((10 * len(words - known) <= len(words) for words, known in pairs), 0.9)
+
     def lies_in(self, other: "Field", share: float = 0.99) -> bool:
         pairs = self.beside(other)
         return mostly((_flat(inner) in _flat(outer) for inner, outer in pairs), share)
@@ -128,6 +134,10 @@ class Field:
 
 def _flat(value: Any) -> str:
     return " ".join((spelled(value) or " ".join(text for _, text in texts_in(value))).casefold().split())
+
+
+def _word_set(value: Any) -> set[str]:
+    return set(re.findall(r"\w+", _flat(value)))
 
 
 def _words_in(text: str) -> int:

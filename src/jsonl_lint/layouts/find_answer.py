@@ -30,6 +30,8 @@ from jsonl_lint.layouts.plan import Choice
 from jsonl_lint.layouts.vocabulary import ANSWERS, UNKNOWN
 
 _ENOUGH_TO_SEE_A_PATTERN = 10
+_VERDICTS = frozenset(("0", "1", "true", "false"))
+_ANSWER_NOUNS = ("answer", "output", "response", "label", "product", "worked", "text", "options")
 _NUMBERINGS = {
     FROM_0: "If 0 is the first option:",
     FROM_1: "If 1 is the first option:",
@@ -91,8 +93,26 @@ def _named_answers(casting: Casting) -> list[Field]:
             field.take_for("truth")
     if casting.sample.is_final:
         return [field for field in casting.free("truth", kept=True) if not _rank(field)[0]]
+    for field in casting.free(*ANSWERS):
+        if kind := _rather(field, casting.having("question")):
+            field.meaning = field.meaning._replace(kind=kind)
     found = casting.free(*ANSWERS) or casting.free("truth", "answer", kept=True)
     return sorted((field for field in found if not casting.is_placeholder(field)), key=_rank)
+
+
+def _rather(field: Field, questions: list[Field]) -> str | None:
+    """What a field is, if its name only has a word in common with an answer's."""
+    meaning = field.meaning
+    if field.kind == "product" and field.asks and any(asked.kind == "question" and asked.asks for asked in questions):
+        return "note"
+    if not (meaning.strangers or "category" in meaning.kinds) or field.kind in ("label", "pointer"):
+        return None
+    if {text.lower() for text in field.texts} <= _VERDICTS and "label" not in meaning.kinds:
+        return "note"
+    if field.kind not in ("truth", "target") or not meaning.kinds.isdisjoint(_ANSWER_NOUNS) or _are_letters(field):
+        return None
+    # It is an expected something, and the something is not known. A list of words or files is a check on the answer.
+    return "note" if not (field.is_scalar or field.is_prose) else UNKNOWN
 
 
 def _naming(casting: Casting, offers: Offers) -> list[Field]:
@@ -296,12 +316,7 @@ def _is_rival(field: Field, best: Field) -> bool:
         return _plainness(field) == _plainness(best)
     if field.meaning.strangers > best.meaning.strangers:
         return field.kind == "truth" and best.kind != "truth" and not best.lies_in(field, 0.8)
-    is_verdict = field.kind in ("label", "truth") and {text.lower() for text in field.texts} <= {
-        "0",
-        "1",
-        "true",
-        "false",
-    }
+    is_verdict = field.kind in ("label", "truth") and {text.lower() for text in field.texts} <= _VERDICTS
     if best.kind == "answer":
         return is_verdict and len(set(best.texts)) > 2
     return best.kind == "target" and field.kind == "answer" and not best.lies_in(field, 0.8)

@@ -8,7 +8,7 @@ from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.layouts.casting import BLANK, Casting, Doubt, Reading, mapping, named
 from jsonl_lint.layouts.chats import Chat, as_chat
 from jsonl_lint.layouts.fields import Field, mostly
-from jsonl_lint.layouts.vocabulary import PASSAGES, UNKNOWN, points_elsewhere, words_of
+from jsonl_lint.layouts.vocabulary import ANSWERS, PASSAGES, UNKNOWN, points_elsewhere, words_of
 
 _MOST_GUESSES = 4
 _SQL = r"(?is)\s*(select|with)\b.*\b(from|where)\b"
@@ -18,6 +18,7 @@ def find_question(casting: Casting) -> Field | None:
     """Gives the role "question" to one field. Texts that it passes over are left for `find_passages`."""
     if given := casting.given.get(PROMPT) or casting.given.get("question"):
         return given[0]
+    _see_numbered_options(casting)
     question = _by_name(casting, kept=False) or _by_name(casting, kept=True) or _by_values(casting)
     question = question or next(iter(casting.blank("question") or casting.blank("input", "text")), None)
     if question:
@@ -35,6 +36,17 @@ def _chats_that_repeat(casting: Casting, question: Field) -> Iterator[Field]:
                 casting.give("note", question)
                 yield field
             field.take_for(UNKNOWN)
+
+
+def _see_numbered_options(casting: Casting) -> None:
+    """Two numbered texts are a pair to compare. Beside a third text, and answers that count them, they are options."""
+    texts = [field for field in casting.free("text") if words_of(field.name)[-1].isdecimal()]
+    others = [field for field in casting.free("context", "question") if field.is_prose or field.asks]
+    if len(texts) > 1 and others and is_pair(texts):
+        counts = ({str(number + start) for number in range(len(texts))} for start in (0, 1))
+        if any(set(answer.texts) == numbers for numbers in counts for answer in casting.free(*ANSWERS)):
+            for field in texts:
+                field.take_for("options")
 
 
 def _is_text(field: Field) -> bool:
@@ -203,7 +215,10 @@ def _leave_out_copies(casting: Casting, question: Field) -> None:
     if casting.roles[question] == "solution":
         casting.roles[question := casting.having("instruction", "context")[-1]] = "question"
     for field in beside(question):
-        if field not in casting.given.get("context", ()) and any(_holds(other, field) for other in beside(field)):
+        is_copy = field.meaning.strangers and field.is_copy_of(beside(field))
+        if field not in casting.given.get("context", ()) and (
+            is_copy or any(_holds(other, field) for other in beside(field))
+        ):
             casting.roles[field] = "note"
 
 

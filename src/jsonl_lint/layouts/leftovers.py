@@ -12,7 +12,7 @@ from jsonl_lint.layouts.chats import Chat, as_chat
 from jsonl_lint.layouts.fields import Field, mostly
 from jsonl_lint.layouts.find_question import is_pair
 from jsonl_lint.layouts.options import CYRILLIC, LATIN
-from jsonl_lint.layouts.paths import dotted, texts_in
+from jsonl_lint.layouts.paths import dotted, is_filled, texts_in
 from jsonl_lint.layouts.vocabulary import MEDIA, UNKNOWN
 
 _SECOND_OPTION = r"(?<!\w)[BbБб2]\s?[.):\]）．、]"
@@ -108,9 +108,16 @@ def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]
     unknown = [field for field in _unknown(casting) if field.is_scalar or field.has_words]
     # Beside a real question, a few words that come again and again sort the records, unless they could answer it.
     unknown = [
-        field for field in unknown if not (is_asked and field.repeats and field.has_words and not _is_yes_or_no(field))
+        field
+        for field in unknown
+        if field.meaning.kinds & {"truth", "target"}
+        or not (is_asked and field.repeats and field.has_words and not _is_yes_or_no(field))
     ]
-    yield [field for field in unknown if not _is_counter(field) and (len(set(field.texts)) > 1 or len(field.texts) < 3)]
+    unknown = [
+        field for field in unknown if not _is_counter(field) and (len(set(field.texts)) > 1 or len(field.texts) < 3)
+    ]
+    yield [field for field in unknown if field.meaning.kinds & {"truth", "target"}]
+    yield [field for field in unknown if _is_usual(field)]
     if (
         question.kind in ("text", "context", "input", UNKNOWN)
         and question.is_scalar
@@ -119,7 +126,7 @@ def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]
         # A text with nothing but a class or a score beside it is there to be given one.
         others = (*casting.having("category"), *casting.free("note"))
         yield [field for field in others if (field.repeats or _is_score(field)) and len(set(field.texts)) > 1]
-    hidden = [field for field in casting.free("note") if not field.repeats]
+    hidden = [field for field in casting.free("note") if not field.repeats and field.types != {bool}]
     yield [
         field
         for field in hidden
@@ -129,6 +136,11 @@ def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]
 
 def _is_yes_or_no(field: Field) -> bool:
     return all(len(text) <= len("false") for text in field.texts)
+
+
+def _is_usual(field: Field) -> bool:
+    """A few cells beside a table, such as its totals, are no column of answers."""
+    return 3 * sum(map(is_filled, field.column)) > len(field.column)
 
 
 def _is_score(field: Field) -> bool:
@@ -169,8 +181,12 @@ def require_whole_prompt(casting: Casting, question: Field) -> None:
     pieces = casting.having("instruction", "context", "question", "options")
     is_asked = question.kind in ("question", "instruction", "input") or question.asks or question.is_chat
     unknown = [
-        field for field in _unknown(casting, "product", "question", "category", *MEDIA) if not _is_copy(field, pieces)
+        field
+        for field in _unknown(casting, "product", "question", "category", *MEDIA)
+        if not (field.is_prose and field.is_copy_of(pieces))
     ]
+    # Beside an answer, what else is expected is a check on it.
+    unknown = [field for field in unknown if not field.meaning.kinds & {"truth"}]
     doubtful = [
         field
         for field in unknown
@@ -201,18 +217,6 @@ def require_whole_prompt(casting: Casting, question: Field) -> None:
 def _is_heading(field: Field) -> bool:
     """A few short texts that come again and again only sort the records."""
     return field.repeats and len(set(field.texts)) > 1 and max(map(len, field.texts)) <= _LONGEST_HEADING
-
-
-def _is_copy(field: Field, pieces: Sequence[Field]) -> bool:
-    """Its words are nearly all in the prompt already."""
-    if not field.is_prose:
-        return False
-    rows = (row for row in zip(field.column, *(piece.column for piece in pieces), strict=True) if row[0])
-    shares = []
-    for value, *others in (row for row, _ in zip(rows, field.values, strict=False)):
-        words, known = (set(re.findall(r"\w\w+", str(text).casefold())) for text in (value, others))
-        shares.append(10 * len(words - known) <= len(words))
-    return mostly(shares, 0.9)
 
 
 def _telling_apart(casting: Casting, pieces: Sequence[Field], fields: Sequence[Field]) -> list[Field]:
