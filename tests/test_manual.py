@@ -21,9 +21,10 @@ def commands(page):
     return [shlex.split("".join(match), comments=True) for match in found]
 
 
-def test_the_readmes_table():
-    arguments, shown = re.search(r"(?s)\$ jsonl-lint (.*?)\n(.*?)```", read(ROOT / "README.md")).groups()
-    assert run(*arguments.split(), code=1).out == shown
+def test_the_readmes_reports():
+    table, conversion = re.findall(r"(?s)\$ jsonl-lint (.*?)\n(.*?)```", read(ROOT / "README.md"))
+    for (arguments, shown), code in ((table, 1), (conversion, 0)):
+        assert run(*arguments.split(), code=code).out == shown
 
 
 @pytest.mark.parametrize("page", ["check", "convert", "sources"])
