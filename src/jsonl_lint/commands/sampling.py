@@ -5,7 +5,8 @@ from array import array
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, compress, count
+from itertools import accumulate, compress, count, groupby
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from jsonl_lint.checks.engine import Progress
@@ -66,7 +67,11 @@ def read_sample(source: Source, request: Request, writer: Consumer[T], progress:
     summary, invalid = taken.summary, survey.records - survey.passed
     summary.records_in = survey.records + survey.unselected
     summary.changes.append(f"{size:,} of {survey.passed:,} records were sampled, with seed {request.seed}")
-    if invalid:
+    if checks_all:
+        summary.skipped += invalid
+        for file, found in groupby(survey.report, attrgetter("file")):
+            summary.report.add(file, [item for item in found if item.severity == "error"])
+    elif invalid:
         summary.changes.append(f"{counted(invalid, 'invalid record')} could not be chosen; check lists them")
     return taken
 
