@@ -12,12 +12,13 @@ FROM_0, FROM_1, VALUES = "from-0", "from-1", "values"
 FIRST_NUMBER = {FROM_0: 0, FROM_1: 1}
 WITHHELD = "-1"
 _AROUND = "()[]（）.: \t\r\n"
+_is_integer = re.compile(r"[0-9]{1,9}(\.0+)?").fullmatch
 _BETWEEN = r"\s*(?:[,;/&+|]|\s(?:and|и|y)\s|\s)\s*"
 
 
 def as_number(text: str) -> int | None:
     """A table library turns a column of integers with a gap in it into floats."""
-    return int(float(text)) if re.fullmatch(r"[0-9]{1,9}(\.0+)?", text) else None
+    return int(float(text)) if _is_integer(text) else None
 
 
 def items_of(answer: Any) -> list[str]:
@@ -76,12 +77,14 @@ def by_label(text: str, offered: Offered) -> int | None:
 def by_text(text: str, offered: Offered) -> int | None:
     if text in offered.texts:
         return offered.texts.index(text)
-    alike = [index for index, option in enumerate(offered.texts) if _loosely(option) == _loosely(text)]
+    wanted = _loosely(text)
+    alike = [index for index, option in enumerate(offered.texts) if _loosely(option) == wanted]
     return alike[0] if len(alike) == 1 else None
 
 
 def _loosely(text: str) -> str:
-    return re.sub(r"(?<=\d)\.0+$|\.$", "", " ".join(text.casefold().split()))
+    text = " ".join(text.casefold().split())
+    return re.sub(r"(?<=\d)\.0+$|\.$", "", text) if text.endswith((".", "0")) else text
 
 
 def _by_longer_name(text: str, offered: Offered) -> int | None:
@@ -120,7 +123,7 @@ def numberings(pairs: Sequence[tuple[Any, Offered]]) -> list[str | None]:
         starts.append(FROM_1)
     starts = starts if len(starts) == 1 else [FROM_0, FROM_1]
     strays = sum(number > len(offered.texts) for number, offered in numbered)
-    own = [by_text(str(number), offered) for number, offered in numbered]
+    own = [_with_value(number, offered) for number, offered in numbered]
     if None in own and 2 * strays <= len(numbered):
         return [*starts] if 2 * len(numbered) > len(pairs) or 2 * own.count(None) > len(own) else [VALUES]
     if strays or 2 * len(numbered) <= len(pairs):
@@ -131,6 +134,10 @@ def numberings(pairs: Sequence[tuple[Any, Offered]]) -> list[str | None]:
         if any(number - FIRST_NUMBER[start] != at for (number, _), at in zip(numbered, own, strict=True))
     )
     return [VALUES, *differing]
+
+
+def _with_value(number: int, offered: Offered) -> int | None:
+    return by_text(str(number), offered) if str(number) in "".join(offered.texts) else None
 
 
 def _count(offered: Offered) -> int:

@@ -18,9 +18,8 @@ from jsonl_lint.files.nested import EACH, NestedFile, Nesting
 from jsonl_lint.files.undecided import Undecided
 from jsonl_lint.layouts.chats import is_chat
 from jsonl_lint.layouts.fields import Field
-from jsonl_lint.layouts.names import common_keys, find_key
 from jsonl_lint.layouts.nestings import as_written, lists_of_objects, nesting_at, nestings
-from jsonl_lint.layouts.paths import children
+from jsonl_lint.layouts.paths import children, resolved
 from jsonl_lint.layouts.vocabulary import UNKNOWN
 
 _USUAL_KEY = "data"
@@ -34,7 +33,7 @@ def document_records(file: LinesFile, request: Request) -> RecordFile:
     inner = DocumentFile(file.stored, key)
     if (document := _outline(inner, key)) is None:
         return inner if key else NestedFile(inner, Nesting(()), is_whole=True)
-    if not options.records and any(find_key(document, [first]) for first in _paths_into_lists(options)):
+    if not options.records and _takes_from_a_list(options, [document]):
         return file
     found = [] if options.records else nestings([document], is_document=True) or lists_of_objects(document)
     nesting = _chosen(file.name, [document], found, request)
@@ -64,16 +63,17 @@ def listed_records(file: LinesFile) -> RecordFile:
 def inner_records(file: RecordFile, sample: Sequence[Record], request: Request) -> RecordFile:
     """For a file of records, each of which may hold several questions."""
     options = request.settings.source
-    if not options.records and any(find_key(common_keys(sample), [first]) for first in _paths_into_lists(options)):
+    if not options.records and _takes_from_a_list(options, sample):
         return file
     nesting = _chosen(file.name, sample, [] if options.records else nestings(sample), request)
     return file if nesting is None else NestedFile(file, nesting)
 
 
-def _paths_into_lists(options: SourceOptions) -> list[str]:
-    """The first step of each. A path that takes one value from a collection does not read it as records."""
-    paths = (*dict(options.map).values(), *re.findall(r"\{([^{}]+)\}", options.template or ""))
-    return [path.partition(".")[0] for path in paths if re.search(r"\.(-?\d+|\*)(\.|$)", path)]
+def _takes_from_a_list(options: SourceOptions, outer: Sequence[Record]) -> bool:
+    """A path that picks values out of a collection does not read it as records."""
+    written = (*dict(options.map).values(), *re.findall(r"\{([^{}]+)\}", options.template or ""))
+    paths = (resolved(path, outer) or () for path in written if "." in path)
+    return any(type(step) is int or step == EACH for path in paths for step in path)
 
 
 def _chosen(name: str, values: Sequence[Record], found: list[Nesting], request: Request) -> Nesting | None:

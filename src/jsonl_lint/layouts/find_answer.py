@@ -218,7 +218,7 @@ def _require_harmless(casting: Casting, offers: Offers, answer: Field) -> None:
         is_said
         or not pairs
         or _are_letters(answer)
-        or any(by_text(items_of(value)[0], offered) for value, offered in pairs)
+        or any(by_text(item, offered) is not None for value, offered in pairs for item in items_of(value))
     ):
         return
     raise casting.doubt(

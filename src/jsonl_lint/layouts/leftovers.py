@@ -36,8 +36,8 @@ def require_options(casting: Casting, question: Field) -> None:
     """For a source in which none were found."""
     answers, unknown = casting.having("answer"), _unknown(casting, "options")
     likely = [field for field in unknown if field.kind == "options" and not field.meaning.strangers and field.has_words]
-    if not likely and answers and not shows_options(casting, casting.having("instruction", "context", "question")):
-        likely = _named_by(answers[0], [field for field in unknown if field.is_scalar])
+    if not likely and answers and (likely := _named_by(answers[0], [field for field in unknown if field.is_scalar])):
+        likely = [] if shows_options(casting, casting.having("instruction", "context", "question")) else likely
     if likely:
         readings = [mapping(f"If the options are {named(likely)}:", "options", *likely)] if len(likely) > 1 else []
         readings = readings or [

@@ -53,7 +53,7 @@ def open_layout(found: Input, request: Request, category: str | None = None) -> 
     if category and not any(piece.role in (CATEGORY, "domain") for piece in plan.others):
         plan = plan._replace(category=category)
     if isinstance(file, TextTable):
-        _name_needed_columns(file, plan, request)
+        _name_needed_columns(file, plan, selection, request)
         opened = Opened(file) if file.has_cell_faults else opened
     source = Source(
         found.name,
@@ -143,10 +143,11 @@ def _prompts(request: Request) -> list[str]:
     return list(map(str, texts)) if type(texts) is list else []
 
 
-def _name_needed_columns(table: TextTable, plan: Plan, request: Request) -> None:
+def _name_needed_columns(table: TextTable, plan: Plan, selection: Selection, request: Request) -> None:
     used = {str(path[0]) for path in plan.used}
     if twice := used & table.repeated:
         raise JobError(f"{table.name} has two columns named {quote(min(twice))}", "Rename one of them.")
     named = {find_key(table.columns, [name]) for name in request.keep}
+    named |= {str(path[0]) for path, _ in selection.conditions}
     pieces = {str(piece.path[0]) for piece in plan.others if piece.path and piece.role != "id"}
     table.needed = None if request.to in ("mera", "hub") else used | named | pieces | set(plan.awaited)

@@ -13,6 +13,7 @@ from jsonl_lint.layouts.building import LayoutReader
 from jsonl_lint.layouts.casting import BLANK, Casting, Doubt, Reading, Sample
 from jsonl_lint.layouts.commands import MOST_COMMANDS, command_with
 from jsonl_lint.layouts.fields import Field
+from jsonl_lint.layouts.names import are_mera_keys
 from jsonl_lint.layouts.paths import resolved, without
 from jsonl_lint.layouts.planning import plan_for
 from jsonl_lint.layouts.values import spelled
@@ -37,7 +38,8 @@ def refusal(doubt: Doubt) -> JobError:
     casting = doubt.casting
     found = islice(_working(casting.sample, casting.request, doubt.readings, _MOST_DOUBTS), MOST_COMMANDS)
     commands = tuple((when, command_with(casting.request, options)) for when, options in found)
-    return JobError(doubt.message, doubt.hint, tuple(_details(casting)), commands if casting.request.command else ())
+    details, private = tuple(_details(casting)), are_mera_keys(casting.sample.names)
+    return JobError(doubt.message, doubt.hint, details, commands if casting.request.command else (), private)
 
 
 def _working(

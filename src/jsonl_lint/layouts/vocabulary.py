@@ -65,7 +65,7 @@ def _kinds_of(word: str) -> list[str]:
     """A word may be two that were written together, as `correctanswer` and `qtext` are."""
     if kind := _kind_of(word):
         return [kind]
-    if re.search(IDEOGRAPH, word):
+    if not word.isascii() and re.search(IDEOGRAPH, word):
         return [kind for known, kind in _vocabulary().items() if re.match(IDEOGRAPH, known) and known in word] or [
             UNKNOWN
         ]

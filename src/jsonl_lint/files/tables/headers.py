@@ -14,7 +14,7 @@ _MOST_TITLE_ROWS = 8
 _LONGEST_NAME = 60
 _MOST_WORDS = 5
 _NUMBER = re.compile(r"[-+−$€]?[.,]?\d[\d.,:/ T-]*%?")
-_IDEOGRAPH = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")
+_IDEOGRAPH = r"[\u3040-\u30ff\u4e00-\u9fff]"
 
 HeaderScore = Callable[[Sequence[str]], int]
 """How much a row looks like the header that is wanted; 0 when not at all."""
@@ -148,6 +148,6 @@ def _kind(text: str) -> Kind:
     if len(text) == 1 and text.lower() != text.upper():
         return "letter"
     # Chinese and Japanese have no spaces, and about two characters to a word.
-    words = len(text.split()) + len(_IDEOGRAPH.findall(text)) // 2
+    words = len(text.split()) + (0 if text.isascii() else len(re.findall(_IDEOGRAPH, text)) // 2)
     is_sentence = words > _MOST_WORDS or text[-1] in "?？。!" or (text[-1] == "." and words > 2)
     return "sentence" if is_sentence else "name"
