@@ -72,6 +72,8 @@ def test_names(kind, names):
         ),
         ({"question": "Who?", "expected_topics": ["fruit", "days"], "should_answer": True}, "Who?", None),
         ({"question": "¿Quién?", "translation": "Who?"}, "¿Quién?", None),
+        ({"question": "How many?", "expected_any": ["2"]}, "How many?", "2"),
+        ({"text": STORY, "label": "fruit", "label1": "days", "label2": "names"}, STORY, "fruit"),
         ({"text": STORY, "label": "fruit"}, STORY, "fruit"),
         ({"article": STORY, "summary": "Pears."}, STORY, "Pears."),
         ({"source": STORY, "target": "Peras."}, STORY, "Peras."),

@@ -38,7 +38,7 @@ class NestedFile:
         self.inner = inner
         self.name, self.size, self.faults = inner.name, inner.size, inner.faults
         self.nesting = nesting
-        self._around = around or {}
+        self.around = around or {}
         self._is_whole = is_whole
 
     def chunks(self) -> Iterator["NestedChunk"]:
@@ -58,7 +58,7 @@ class NestedFile:
         if type(value) is not dict and (value is UNREADABLE or not self.nesting.path):
             return [_Found(value, number, ())]
         # An outer record with nothing inside stays, so that what it lacks is reported.
-        return list(self._walk(number, value, (), self._around)) or [_Found(self._bare(value), number, ())]
+        return list(self._walk(number, value, (), self.around)) or [_Found(self._bare(value), number, ())]
 
     def _bare(self, value: Any) -> Any:
         return (

@@ -24,7 +24,8 @@ from jsonl_lint.layouts.plan import Choice, Piece, Plan
 from jsonl_lint.layouts.prompts import Shown, given_template, labels_of, template_labels, usual_template
 from jsonl_lint.layouts.values import as_passage, as_passages, as_reference, as_text, misfit, spelled
 
-_RENAMED = "an answer was rewritten to name its option as the prompt does"
+_RENAMED = "an answer became its option's label"
+_SPELLED_OUT = "an answer became its option's text, since the template shows no labels"
 _SHUFFLED = "the right option was known by its place, so the options were shuffled, by --seed"
 _SEVERAL_TURNS = "the chat has several turns, and only a RAG job takes more than one"
 
@@ -158,7 +159,7 @@ class _Builder:
         answer = ", ".join((labels and labels[at]) or offered.texts[at] for at in named)
         if len(named) > 1 and type(written) is str and list(filter(str.isalnum, written)) == answer.split(", "):
             return written
-        self.changes[_RENAMED] += answer != written and not is_marked
+        self.changes[_RENAMED if labels else _SPELLED_OUT] += answer != written and not is_marked
         return answer
 
     def _unfilled_option(self, labels: Shown) -> Finding | None:

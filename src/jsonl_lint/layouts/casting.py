@@ -30,6 +30,8 @@ class Sample(NamedTuple):
     """Its prompts are finished: it is Bedrock's own, or a workbook that `convert` wrote."""
     placeholders: Collection[str] = ()
     """The names that the destination's templates have."""
+    shared: Collection[str] = ()
+    """The fields of the document around the records."""
 
 
 class Reading(NamedTuple):

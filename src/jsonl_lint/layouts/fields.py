@@ -11,6 +11,7 @@ from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.records import Record
 from jsonl_lint.files.nested import EACH
 from jsonl_lint.layouts.chats import is_chat
+from jsonl_lint.layouts.names import common_keys
 from jsonl_lint.layouts.options import Offered, OptionFields, are_in_order
 from jsonl_lint.layouts.paths import dotted, is_filled, texts_in, values_at
 from jsonl_lint.layouts.values import spelled, unpacked
@@ -40,6 +41,8 @@ class Field:
         """A value for each record, or None."""
         self.values = list(islice(filter(is_filled, self.column), LOOKED_AT))
         self.types = set(map(type, self.values))
+        if self.kind == "id" and self.is_prose:
+            self.take_for(UNKNOWN)
 
     @property
     def kind(self) -> str:
@@ -158,7 +161,9 @@ def _opened(field: Field, records: Sequence[Record]) -> Iterator[Field]:
             yield Field(steps, records, field.meaning)
             return
     keys = dict.fromkeys(chain.from_iterable(objects)) if set(map(type, objects)) == {dict} else {}
-    if not 0 < len(keys) <= _MOST_INNER_KEYS or len(steps) > _DEEPEST or _is_one_thing(field, list(keys)):
+    # Keys that differ from one record to the next are data, and not the names of fields.
+    is_data = len(objects) > 1 and bool(keys) and not common_keys(objects) and field.kind == UNKNOWN
+    if is_data or not 0 < len(keys) <= _MOST_INNER_KEYS or len(steps) > _DEEPEST or _is_one_thing(field, list(keys)):
         yield field
         return
     for key in keys:

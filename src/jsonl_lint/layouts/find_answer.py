@@ -111,8 +111,8 @@ def _rather(field: Field, questions: list[Field]) -> str | None:
         return "note"
     if field.kind not in ("truth", "target") or not meaning.kinds.isdisjoint(_ANSWER_NOUNS) or _are_letters(field):
         return None
-    # It is an expected something, and the something is not known. A list of words or files is a check on the answer.
-    return "note" if not (field.is_scalar or field.is_prose) else UNKNOWN
+    # It is an expected something, and the something is not known. A list of topics is a check on the answer.
+    return "note" if "category" in meaning.kinds and not field.is_scalar else UNKNOWN
 
 
 def _naming(casting: Casting, offers: Offers) -> list[Field]:
@@ -304,8 +304,9 @@ def _is_plainer(field: Field, best: Field) -> bool:
     return field.kind == "answer" and not field.meaning.strangers and _rank(best)[0] and (is_flag or is_citation)
 
 
-def _plainness(field: Field) -> tuple[bool, bool]:
-    return not field.meaning.is_plural, field.kind == "label" and field.has_words
+def _plainness(field: Field) -> tuple[bool, ...]:
+    is_numbered, is_letter = field.name[-1:].isdecimal(), "options" in field.meaning.kinds
+    return not field.meaning.is_plural, not is_numbered, not is_letter, field.kind == "label" and field.has_words
 
 
 def _is_rival(field: Field, best: Field) -> bool:

@@ -165,7 +165,9 @@ def find_passages(casting: Casting, question: Field) -> None:
     """Gives the roles "instruction" and "context"."""
     for field in casting.free("instruction") if "instruction" not in casting.given else ():
         if field.has_words and (field.is_prose or not field.meaning.strangers):
-            casting.give("instruction" if field.meaning.strangers < 2 else UNKNOWN, field)
+            # A document's own instructions are as often for its editors as for a model.
+            is_sure = field.meaning.strangers < 2 and field.name not in casting.sample.shared
+            casting.give("instruction" if is_sure else UNKNOWN, field)
     if "context" in casting.given:
         casting.give("note", *casting.free(*PASSAGES, "input", "text"))
     is_asked = question.kind == "question" or question.asks

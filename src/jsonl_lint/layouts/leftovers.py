@@ -36,6 +36,7 @@ def require_options(casting: Casting, question: Field) -> None:
     """For a source in which none were found."""
     answers, unknown = casting.having("answer"), _unknown(casting, "options")
     likely = [field for field in unknown if field.kind == "options" and not field.meaning.strangers and field.has_words]
+    likely = [field for field in likely if max(map(len, field.texts)) > 1]
     if not likely and answers and (likely := _named_by(answers[0], [field for field in unknown if field.is_scalar])):
         likely = [] if shows_options(casting, casting.having("instruction", "context", "question")) else likely
     if likely:
@@ -105,7 +106,9 @@ def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]
     is_asked = question.kind == "question" or question.asks
     if is_asked and "context" not in casting.given:
         yield [field for field in casting.having("context") if field.kind == "text" and not is_pair([field, question])]
-    unknown = [field for field in _unknown(casting) if field.is_scalar or field.has_words]
+    unknown = [
+        field for field in _unknown(casting) if field.is_scalar or field.has_words or "truth" in field.meaning.kinds
+    ]
     # Beside a real question, a few words that come again and again sort the records, unless they could answer it.
     unknown = [
         field
@@ -119,11 +122,12 @@ def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]
     yield [field for field in unknown if field.meaning.kinds & {"truth", "target"}]
     yield [field for field in unknown if _is_usual(field)]
     if (
-        question.kind in ("text", "context", "input", UNKNOWN)
+        question.kind not in ("question", "instruction")
         and question.is_scalar
         and (casting.having("context") or not is_asked)
     ):
         # A text with nothing but a class or a score beside it is there to be given one.
+        yield [field for field in casting.free("note", "origin") if field.is_prose and not field.repeats]
         others = (*casting.having("category"), *casting.free("note"))
         yield [field for field in others if (field.repeats or _is_score(field)) and len(set(field.texts)) > 1]
     hidden = [field for field in casting.free("note") if not field.repeats and field.types != {bool}]

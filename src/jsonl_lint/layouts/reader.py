@@ -95,7 +95,15 @@ def _sample(opened: Opened, selection: Selection, request: Request) -> Sample:
     is_reshaped = not {target for target, _ in request.settings.source.map} <= {CATEGORY}
     is_final = (getattr(file, "is_exact", False) and PROMPT in names) or is_bedrock
     is_headless = getattr(file, "is_headless", False)
-    return Sample(file.name, names, records, is_headless, is_final and not is_reshaped, _placeholders(request))
+    return Sample(
+        file.name,
+        names,
+        records,
+        is_headless,
+        is_final and not is_reshaped,
+        _placeholders(request),
+        getattr(file, "around", ()),
+    )
 
 
 def _later_records(

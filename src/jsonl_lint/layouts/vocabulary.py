@@ -83,6 +83,7 @@ def meaning_of(name: str) -> Meaning:
     words = words_of(name) if len(name) <= _LONGEST_NAME else []
     if words == ["a"]:
         return Meaning("answer", strangers=1)
+    words = [word for word in words if word != "#"] or words
     phrase = _vocabulary().get("_".join(words))
     found = [phrase] if phrase else [kind for word in words if not word.isdecimal() for kind in _kinds_of(word)]
     if name.isascii() and found[-1:] in (["text"], ["context"]):

@@ -129,7 +129,10 @@ def _print_first(terminal: Terminal, label: str, text: str) -> None:
     if len(lines) > _FIRST_LINES + _LAST_LINES + 1:
         lines[_FIRST_LINES:-_LAST_LINES] = [gap]
     for index, line in enumerate(lines):
-        terminal.hang(terminal.text(f"  {'' if index else label:<9}", "quiet"), terminal.text(line))
+        if index and not line.strip():
+            terminal.print()
+        else:
+            terminal.hang(terminal.text(f"  {'' if index else label:<9}", "quiet"), terminal.text(line))
 
 
 def print_docs(terminal: Terminal, docs: "Docs") -> None:
