@@ -111,6 +111,7 @@ STORY = "Ann picked two pears on Monday."
         ({"question": "One?", "answer": "1", "faithfulness": 0}, [("One?", "1"), ("One?", None)]),
         ({"question": "One?", "answer": "1", "reference": "page 7"}, [("One?", "page 7"), ("One?", "1")]),
         ({"question": "One?", "answer_en": "one", "answer_es": "uno"}, [("One?", "one"), ("One?", "uno")]),
+        ({"intent": STORY, "prompt": "def f():", "solution": "2"}, [(f"{STORY}\n\ndef f():", "2"), ("def f():", "2")]),
         ({"zq": STORY, "question": "How many?", "answer": "2"}, [(f"{STORY}\n\nHow many?", "2"), ("How many?", "2")]),
         ({"question": "Which?", "one": "x", "two": "y", "answer": "B"}, [("Which?\nA. x\nB. y", "B"), ("Which?", "B")]),
         ({**CHOICE, "answer": 2}, [(LISTED["prompt"], "C"), (LISTED["prompt"], "B")]),

@@ -74,6 +74,8 @@ def test_names(kind, names):
         ({"question": "¿Quién?", "translation": "Who?"}, "¿Quién?", None),
         ({"question": "How many?", "expected_any": ["2"]}, "How many?", "2"),
         ({"text": STORY, "label": "fruit", "label1": "days", "label2": "names"}, STORY, "fruit"),
+        ({"message": STORY, "expected_category": "fruit"}, STORY, "fruit"),
+        ({"question": "Who?", "context": f'["{STORY}"]', "document": '["a.pdf"]'}, f"{STORY}\n\nWho?", None),
         ({"text": STORY, "label": "fruit"}, STORY, "fruit"),
         ({"article": STORY, "summary": "Pears."}, STORY, "Pears."),
         ({"source": STORY, "target": "Peras."}, STORY, "Peras."),

@@ -59,7 +59,8 @@ class Field:
     @cached_property
     def _longest(self) -> list[str]:
         """For each value, the longest text in it."""
-        return [max((text for _, text in texts_in(value)), key=len, default="") for value in self.values]
+        values = map(unpacked, self.values) if self.is_packed else self.values
+        return [max((text for _, text in texts_in(value)), key=len, default="") for value in values]
 
     @cached_property
     def is_scalar(self) -> bool:
@@ -101,7 +102,8 @@ class Field:
     @cached_property
     def is_packed(self) -> bool:
         """Each value is a list of texts that was saved as one text."""
-        lists = map(unpacked, self.values) if self.types == {str} and self.meaning.is_plural else [None]
+        could_be_list = self.meaning.is_plural or self.kind in (*PASSAGES, "retrieved")
+        lists = map(unpacked, self.values) if self.types == {str} and could_be_list else [None]
         return all(type(items) is list and all(type(item) is str for item in items) for items in lists)
 
     @cached_property

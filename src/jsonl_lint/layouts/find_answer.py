@@ -107,6 +107,8 @@ def _rather(field: Field, questions: list[Field]) -> str | None:
         return "note"
     if not (meaning.strangers or "category" in meaning.kinds) or field.kind in ("label", "pointer"):
         return None
+    if not meaning.strangers and field.is_scalar and not any(asked.kind == "question" for asked in questions):
+        return None
     if {text.lower() for text in field.texts} <= _VERDICTS and "label" not in meaning.kinds:
         return "note"
     if field.kind not in ("truth", "target") or not meaning.kinds.isdisjoint(_ANSWER_NOUNS) or _are_letters(field):
@@ -241,6 +243,7 @@ def _open_answer(casting: Casting) -> Field | None:
     )
     if not found:
         return None
+    found = [field for field in found if not (field.kind == "label" and field.is_prose)] or found
     best = next((field for field in found if _is_plainer(field, found[0])), found[0])
     if rivals := [field for field in found if field is not best and _is_rival(field, best)]:
         raise _rivalry(casting, [best, *rivals])

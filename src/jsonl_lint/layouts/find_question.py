@@ -82,7 +82,9 @@ def _by_name(casting: Casting, kept: bool) -> Field | None:
     ]
     inputs = [field for field in texts if field.kind == "input"]
     if texts:
-        return (inputs or texts)[-1]
+        asking = [field for field in texts if field.asks]
+        in_order = sorted(texts, key=lambda field: field.name) if len(texts) > 1 and is_pair(texts) else texts
+        return asking[0] if len(asking) == 1 and not inputs else (inputs or in_order)[-1]
     orders = [field for field in free if field.kind == "instruction" and field.is_scalar and not field.repeats]
     return next((field for field in orders if "system" not in words_of(field.name)), None)
 

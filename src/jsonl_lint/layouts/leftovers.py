@@ -186,7 +186,7 @@ def require_whole_prompt(casting: Casting, question: Field) -> None:
     is_asked = question.kind in ("question", "instruction", "input") or question.asks or question.is_chat
     unknown = [
         field
-        for field in _unknown(casting, "product", "question", "category", *MEDIA)
+        for field in _unknown(casting, "product", "question", "category", "label", *MEDIA)
         if not (field.is_prose and field.is_copy_of(pieces))
     ]
     # Beside an answer, what else is expected is a check on it.
