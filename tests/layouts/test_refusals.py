@@ -204,3 +204,11 @@ def test_a_command_for_nested_records_works():
         {"story": f"{STORY} {n}", "questions": [{"question": "Who?", "responses": [{"text": "Ann"}]}]} for n in (1, 2)
     ]
     assert [answer for _, answer in firsts("in.jsonl", rows)] == ["Ann", None]
+
+
+def test_answers_that_are_lists_of_lists():
+    rows = [{"question": "Who?", "answer": [["Ann", "Annie"], ["Bo"]]}]
+    assert firsts("in.jsonl", rows, "--answers", "join") == [
+        ("Who?", '[["Ann", "Annie"], ["Bo"]]'),
+        ("Who?", "Ann<OR>Bo"),
+    ]

@@ -76,6 +76,8 @@ def test_names(kind, names):
         ({"text": STORY, "label": "fruit", "label1": "days", "label2": "names"}, STORY, "fruit"),
         ({"message": STORY, "expected_category": "fruit"}, STORY, "fruit"),
         ({"question": "Who?", "context": f'["{STORY}"]', "document": '["a.pdf"]'}, f"{STORY}\n\nWho?", None),
+        ({"question": "Who?", "answers": [[0, "Ann"]]}, "Who?", "Ann"),
+        ({"question": "Who?", "expected_page": 4}, "Who?", None),
         ({"text": STORY, "label": "fruit"}, STORY, "fruit"),
         ({"article": STORY, "summary": "Pears."}, STORY, "Pears."),
         ({"source": STORY, "target": "Peras."}, STORY, "Peras."),

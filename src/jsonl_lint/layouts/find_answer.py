@@ -9,6 +9,7 @@ from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES, PROMPT, REFERENCE
 from jsonl_lint.core.facts.roles import ROLES
 from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.core.wording import folded
+from jsonl_lint.files.nested import EACH
 from jsonl_lint.layouts.answers import (
     FROM_0,
     FROM_1,
@@ -25,8 +26,9 @@ from jsonl_lint.layouts.fields import LOOKED_AT, Field, mostly
 from jsonl_lint.layouts.find_options import Candidate, beside_wrong_answers, candidates
 from jsonl_lint.layouts.names import matching_layouts
 from jsonl_lint.layouts.options import CYRILLIC, LATIN, Offered
-from jsonl_lint.layouts.paths import is_filled
+from jsonl_lint.layouts.paths import dotted, is_filled, texts_in
 from jsonl_lint.layouts.plan import Choice
+from jsonl_lint.layouts.values import is_spans
 from jsonl_lint.layouts.vocabulary import ANSWERS, UNKNOWN
 
 _ENOUGH_TO_SEE_A_PATTERN = 10
@@ -247,6 +249,7 @@ def _open_answer(casting: Casting) -> Field | None:
     best = next((field for field in found if _is_plainer(field, found[0])), found[0])
     if rivals := [field for field in found if field is not best and _is_rival(field, best)]:
         raise _rivalry(casting, [best, *rivals])
+    _require_flat(casting, best)
     if best.kind == "label" and not casting.is_whole:
         _require_fitting_label(casting, best, asks)
     casting.give("answer", best)
@@ -254,6 +257,20 @@ def _open_answer(casting: Casting) -> Field | None:
     casting.give("solution", *(field for field in found if field.kind not in ("product", "label")))
     _require_unscored(casting, best)
     return best
+
+
+def _require_flat(casting: Casting, answer: Field) -> None:
+    """Lists of lists of texts may be one answer with parts, or the spellings of several."""
+    nested = (value for value in answer.column if type(value) is list and len(value) > 1 and not is_spans(value))
+    paths = (path for value in nested for path, _ in texts_in(value) if len(path) > 1)
+    if path := next(paths, None):
+        inner = dotted((*answer.path, EACH, *path[1:]))
+        raise casting.doubt(
+            f"the answers in {named([answer])} of {casting.file} are lists with more than texts in them",
+            "Name what is wanted with --map.",
+            mapping("If each is one answer, to be written as JSON:", REFERENCE, answer),
+            Reading("If each item is an answer of its own:", ((REFERENCE, inner),)),
+        )
 
 
 def _require_fitting_label(casting: Casting, label: Field, asks: bool) -> None:

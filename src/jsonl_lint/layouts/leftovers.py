@@ -24,7 +24,9 @@ _LONGEST_HEADING = 80
 def shows_options(casting: Casting, fields: Iterable[Field], template: str = "") -> bool:
     """In most records: one passage with a list in it says nothing about the others."""
     rows = zip(*(field.column for field in fields), strict=True)
-    return bool(re.search(_SECOND_OPTION, template)) or mostly(re.search(_SECOND_OPTION, str(row)) for row in rows)
+    return bool(re.search(_SECOND_OPTION, template)) or mostly(
+        any(re.search(_SECOND_OPTION, text) for _, text in texts_in(list(row))) for row in rows
+    )
 
 
 def _unknown(casting: Casting, *kinds: str) -> list[Field]:
@@ -58,7 +60,7 @@ def _named_by(answer: Field, fields: list[Field]) -> list[Field]:
     texts = {text.strip().upper() for text in answer.texts}
     varied = [field for field in fields if not field.repeats]
     if any(texts <= set(letters[:_MOST_OPTIONS]) for letters in (LATIN, CYRILLIC)):
-        return fields if len(varied) < 2 else varied
+        return fields if len(varied) < 2 <= len(fields) else varied
     worded = [field for field in varied if field.has_words]
     if (
         len(worded) > 1
@@ -130,7 +132,11 @@ def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]
         yield [field for field in casting.free("note", "origin") if field.is_prose and not field.repeats]
         others = (*casting.having("category"), *casting.free("note"))
         yield [field for field in others if (field.repeats or _is_score(field)) and len(set(field.texts)) > 1]
-    hidden = [field for field in casting.free("note") if not field.repeats and field.types != {bool}]
+    hidden = [
+        field
+        for field in casting.free("note")
+        if not (field.repeats or field.types == {bool} or "place" in field.meaning.kinds)
+    ]
     yield [
         field
         for field in hidden

@@ -41,12 +41,20 @@ def as_reference(path: KeyPath, value: Any) -> str | list[str] | Finding | None:
     """A list of texts holds alternatives. A list of numbers, or an object, is one answer, and is written as JSON."""
     if type(value) not in (list, dict):
         return as_text(path, value)
+    if is_spans(value):
+        return [text for span in value for text in span if type(text) is str]
     if type(value) is list and len(value) == 1 and type(value[0]) is list:
         return as_reference((*path, 0), value[0]) if str in map(type, value[0]) else _as_json(value)
     kinds = set(map(type, value)) - {type(None)}
     if type(value) is dict or not kinds.isdisjoint((list, dict)) or (len(value) > 1 and str not in kinds):
         return _as_json(value) if is_filled(value) else None
     return [text for text in map(spelled, value) if text is not None] or None
+
+
+def is_spans(value: Any) -> bool:
+    """Each item is one text, with the numbers that say where it stands."""
+    kinds = [list(map(type, item)) if type(item) is list else [] for item in value] if type(value) is list else []
+    return bool(kinds) and all(own.count(str) == 1 and set(own) == {str, int} for own in kinds)
 
 
 def _as_json(value: Any) -> str:

@@ -86,10 +86,12 @@ def meaning_of(name: str) -> Meaning:
     words = [word for word in words if word != "#"] or words
     phrase = _vocabulary().get("_".join(words))
     found = [phrase] if phrase else [kind for word in words if not word.isdecimal() for kind in _kinds_of(word)]
+    is_place = "place" in found
+    found = ["note" if kind == "place" else kind for kind in found]
     if name.isascii() and found[-1:] in (["text"], ["context"]):
         # The main word of an English name comes last, so that `page_content` is no page number.
         found = [UNKNOWN if kind == "note" else kind for kind in found]
-    kinds = frozenset(found)
+    kinds = frozenset((*found, "place") if is_place else found)
     is_plural = "list" in words or any(re.search("..[^su]s$|[тс]ы$", word) for word in words)
     return Meaning(
         _deciding(kinds), sum(map(found.count, (UNKNOWN, "origin", "language", "description"))), is_plural, kinds
