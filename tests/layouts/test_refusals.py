@@ -212,3 +212,8 @@ def test_answers_that_are_lists_of_lists():
         ("Who?", '[["Ann", "Annie"], ["Bo"]]'),
         ("Who?", "Ann<OR>Bo"),
     ]
+
+
+def test_a_label_beside_a_question_may_only_sort_it():
+    rows = [{"question": f"Who is number {n}?", "intent": "chat"} for n in range(4)]
+    assert [answer for _, answer in firsts("in.jsonl", rows)] == ["chat", None]

@@ -130,6 +130,13 @@ def test_forms_of_options(fields):
     assert pairs([{"question": "Which?", **fields}]) == [(LISTED, "C")]
 
 
+def test_both_halves_of_a_pair_reach_the_prompt():
+    rows = [
+        {"sent1": f"{STORY} {n}", "sent2": "Then she", "endings": ["ate.", "left."], "label": n % 2} for n in range(4)
+    ]
+    assert pairs(rows)[0] == (f"{STORY} 0\n\nThen she\nA. ate.\nB. left.", "A")
+
+
 def test_a_sheets_own_letters_stay():
     assert pairs("Вопрос;А;Б;В;Ответ\nДа?;x;y;z;В\n", "in.csv") == [("Да?\nА. x\nБ. y\nВ. z", "В")]
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.facts.bedrock import CATEGORY, PROMPT, REFERENCE
+from jsonl_lint.core.facts.bedrock import BEDROCK, CATEGORY, PROMPT, REFERENCE
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.settings import SourceOptions
 from jsonl_lint.core.wording import listing, quote
@@ -89,6 +89,8 @@ class Casting:
         self.given = {role_named(target): self._fields(role_named(target), text) for target, text in self.options.map}
         self.is_whole = bool(PROMPT in self.given or self.options.template or sample.is_final)
         """Nothing is added to the prompt or asked about, apart from options."""
+        self.is_rag = bool(request.settings.job and BEDROCK.jobs[request.settings.job].is_rag)
+        self.wants_answer = request.to not in ("join", "overlap")
         self._kept = {find_key(sample.names, [name]) for name in request.keep}
 
     def field(self, written: str) -> Field:

@@ -91,6 +91,15 @@ class Field:
         return self.is_scalar and len(set(filled)) == len(filled) > 0
 
     @cached_property
+    def is_counter(self) -> bool:
+        """As the index that a table library writes is."""
+        if not all(text.isdecimal() and len(text) < 10 for text in self.texts):
+            return False
+        numbers = list(map(int, self.texts))
+        counts_up = len(numbers) > 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+        return counts_up or self.name in ("Column A", "Unnamed: 0", "")
+
+    @cached_property
     def is_chat(self) -> bool:
         return any(map(is_chat, self.values))
 
@@ -180,7 +189,19 @@ def _is_one_thing(field: Field, keys: Sequence[str]) -> bool:
         return "answer" not in kinds
     if "question" in kinds or (field.kind == "note" and not field.meaning.kinds & {"target", "truth"}):
         return False
-    if field.kind in ANSWERS and kinds <= {UNKNOWN, "note", "category", "id"} and not any(map(_is_bare, keys)):
+    if (
+        field.kind == UNKNOWN
+        and "filler" not in field.meaning.kinds
+        and "note" in kinds
+        and kinds <= {UNKNOWN, "note", "id"}
+    ):
+        return True
+    if (
+        field.kind in ANSWERS
+        and field.kind != "product"
+        and kinds <= {UNKNOWN, "note", "category", "id"}
+        and not any(map(_is_bare, keys))
+    ):
         # The answer is itself an object, as in an extraction task.
         return field.types == {dict}
     offers = field.offers()
@@ -202,7 +223,9 @@ def _are_listed(field: Field, offers: Sequence[Offered]) -> bool:
 
 
 def _inner_meaning(outer: Meaning, inner: Meaning) -> Meaning:
-    is_bare = inner.kind in ("text", UNKNOWN) and not inner.strangers
+    is_bare = inner.kind in ("text", UNKNOWN) and not inner.strangers and not inner.is_plural
+    if outer.kind == "product" and inner.kind == UNKNOWN:
+        return inner
     if is_bare and outer.kind not in (UNKNOWN, "input"):
         return outer
     if outer.kind == "response" and inner.kind in ("truth", "note", "id"):

@@ -1,87 +1,25 @@
-"""Finds the right answer and the options, which confirm each other."""
+"""Finds the field that holds the right answer, among those whose names say that they might."""
 
 import re
-from collections.abc import Sequence
-from itertools import islice
-from typing import Any
 
-from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES, PROMPT, REFERENCE
+from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES, REFERENCE
 from jsonl_lint.core.facts.roles import ROLES
 from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.core.wording import folded
 from jsonl_lint.files.nested import EACH
 from jsonl_lint.layouts.answers import (
-    FROM_0,
-    FROM_1,
-    VALUES,
-    WITHHELD,
-    by_text,
     items_of,
-    numberings,
-    numbers_in,
-    positions,
 )
-from jsonl_lint.layouts.casting import Casting, Reading, dropping, mapping, named, with_the_answer
-from jsonl_lint.layouts.fields import LOOKED_AT, Field, mostly
-from jsonl_lint.layouts.find_options import Candidate, beside_wrong_answers, candidates
+from jsonl_lint.layouts.casting import Casting, Doubt, Reading, dropping, mapping, named
+from jsonl_lint.layouts.fields import Field, mostly
 from jsonl_lint.layouts.names import matching_layouts
-from jsonl_lint.layouts.options import CYRILLIC, LATIN, Offered
-from jsonl_lint.layouts.paths import dotted, is_filled, texts_in
-from jsonl_lint.layouts.plan import Choice
+from jsonl_lint.layouts.paths import dotted, texts_in
 from jsonl_lint.layouts.values import is_spans
 from jsonl_lint.layouts.vocabulary import ANSWERS, UNKNOWN
 
-_ENOUGH_TO_SEE_A_PATTERN = 10
+ENOUGH_TO_SEE_A_PATTERN = 10
 _VERDICTS = frozenset(("0", "1", "true", "false"))
 _ANSWER_NOUNS = ("answer", "output", "response", "label", "product", "worked", "text", "options")
-_NUMBERINGS = {
-    FROM_0: "If 0 is the first option:",
-    FROM_1: "If 1 is the first option:",
-    VALUES: "If an answer is the option's own value:",
-}
-
-
-class Offers:
-    """A candidate's options in the sample."""
-
-    def __init__(self, casting: Casting, candidate: Candidate) -> None:
-        self.candidate = candidate
-        read = candidate.source.read(casting.sample.records)
-        self.column = [offered if isinstance(offered, Offered) else None for offered in read]
-        self.filled = list(filter(None, self.column))
-        self.is_marked = mostly(offered.right for offered in self.filled)
-
-    def beside(self, answer: Field) -> list[tuple[Any, Offered]]:
-        pairs = zip(answer.column, self.column, strict=True)
-        return [(value, offered) for value, offered in pairs if offered and is_filled(value) and str(value) != WITHHELD]
-
-    def are_named_by(self, answer: Field, share: float = 0.5) -> bool:
-        pairs = self.beside(answer)[:LOOKED_AT]
-        if is_cyrillic(answer):
-            pairs = [(value, offered._replace(labels=CYRILLIC)) for value, offered in pairs]
-        ways = (VALUES, FROM_0, FROM_1) if self.candidate.takes_numbers else (VALUES,)
-        return any(mostly((positions(value, offered, way) for value, offered in pairs), share) for way in ways)
-
-
-def is_cyrillic(answer: Field) -> bool:
-    """Its letters are not merely Latin ones that were typed on a Russian keyboard."""
-    letters = {text.strip(" ().").upper() for text in answer.texts}
-    return letters <= set(CYRILLIC) and not letters.isdisjoint("БГД")
-
-
-def find_answer(casting: Casting) -> Choice | None:
-    """Gives the roles "answer" and "options"."""
-    for candidate in candidates(casting):
-        offers = Offers(casting, candidate)
-        naming = _naming(casting, offers)
-        if naming or candidate.is_sure:
-            casting.give("options", *candidate.fields)
-            return _choice(casting, offers, naming)
-    answer = _open_answer(casting)
-    if answer and (wrong := beside_wrong_answers(casting, answer)):
-        casting.give("options", *wrong.fields)
-        return Choice(wrong.source, seed=casting.request.seed)
-    return None
 
 
 def _rank(field: Field) -> tuple[bool, int, int]:
@@ -89,7 +27,7 @@ def _rank(field: Field) -> tuple[bool, int, int]:
     return not is_own, field.meaning.strangers, 0 if is_own else ANSWERS.index(field.kind)
 
 
-def _named_answers(casting: Casting) -> list[Field]:
+def named_answers(casting: Casting) -> list[Field]:
     for field in casting.free(kept=True):
         if len(field.path) == 1 and meant_key(field.name, BEDROCK_SHAPES["record"]) == REFERENCE:
             field.take_for("truth")
@@ -113,149 +51,42 @@ def _rather(field: Field, questions: list[Field]) -> str | None:
         return None
     if {text.lower() for text in field.texts} <= _VERDICTS and "label" not in meaning.kinds:
         return "note"
-    if field.kind not in ("truth", "target") or not meaning.kinds.isdisjoint(_ANSWER_NOUNS) or _are_letters(field):
+    if field.kind not in ("truth", "target") or not meaning.kinds.isdisjoint(_ANSWER_NOUNS) or are_letters(field):
         return None
     # It is an expected something, and the something is not known. A list of topics is a check on the answer.
     return "note" if "category" in meaning.kinds and not field.is_scalar else UNKNOWN
 
 
-def _naming(casting: Casting, offers: Offers) -> list[Field]:
-    """The fields whose values name these options."""
-    own, is_sure = offers.candidate.fields, offers.candidate.is_sure
-    given = casting.given.get(REFERENCE)
-    answers = given or [field for field in _named_answers(casting) if field not in own]
-    if not is_sure and len(own) == 1 and not given:
-        # Among the spellings of an answer, the usual one is no choice of an option.
-        answers = [field for field in answers if field.kind != "answer" or not field.has_words or _are_letters(field)]
-    found = [field for field in answers if offers.are_named_by(field)]
-    if found or given or offers.is_marked or (is_sure and answers):
-        return found
-    others = [field for field in casting.free(UNKNOWN, "id", "response", "options") if field not in own]
-    found = [field for field in others if offers.are_named_by(field, 0.95) and _covers(field, offers)]
-    return found if len(found) == 1 and (is_sure or own[0].kind == "answer") else []
-
-
-def _are_letters(field: Field) -> bool:
+def are_letters(field: Field) -> bool:
     return all(len(text.strip(" ().")) == 1 for text in field.texts)
 
 
-def _covers(field: Field, offers: Offers) -> bool:
-    """A field of unknown name is the answer only if it names each option, and more than once."""
-    numbers = {number for pair in offers.beside(field) for number in numbers_in(*pair)}
-    most = max(sum(map(bool, offered.texts)) for offered in offers.filled)
-    return (
-        field.kind != "response" and _are_letters(field) and (not numbers or (len(numbers) == most and field.repeats))
-    )
-
-
-def _choice(casting: Casting, offers: Offers, naming: list[Field]) -> Choice:
-    source, seed = offers.candidate.source, casting.request.seed
-    if not naming:
-        if not offers.is_marked and (answer := _open_answer(casting)):
-            _require_harmless(casting, offers, answer)
-        is_by_position = offers.is_marked and _is_always_first([offered.right for offered in offers.filled], 2)
-        return Choice(source, casting.options.answer_numbers, seed if is_by_position else None)
-    # Of fields that say the same, one that needs no counting is the plainest.
-    answer = min(
-        naming, key=lambda field: (field.kind != "truth" and _differ(offers, naming), _is_numeric(offers, field))
-    )
-    if _differ(offers, naming) and sum(field.kind == "truth" for field in naming) != 1:
-        raise _rivalry(casting, naming)
-    casting.give("answer", answer)
-    casting.give("solution", *naming)
-    _give_complements(casting, answer)
-    _require_unscored(casting, answer)
-    pairs = offers.beside(answer)
-    numbering = casting.options.answer_numbers or _numbering(casting, answer, pairs)
-    if is_cyrillic(answer) and not any(offered.names and len(offered.names[0]) == 1 for offered in offers.filled):
-        source = source._replace(letters=CYRILLIC)
-    is_unlabelled = not any(offered.names and len(offered.names[0]) == 1 for offered in offers.filled)
-    named_positions = (positions(*pair, numbering) for pair in pairs)
-    is_by_position = is_unlabelled and answer.texts[0] not in LATIN and _is_always_first(named_positions)
-    return Choice(source, numbering, seed if is_by_position else None)
-
-
-def _is_numeric(offers: Offers, field: Field) -> bool:
-    return all(numbers_in(*pair) for pair in offers.beside(field)[:LOOKED_AT])
-
-
-def _differ(offers: Offers, fields: list[Field]) -> bool:
-    def readings(field: Field) -> list[list[list[int] | None]]:
-        pairs = list(islice(zip(field.column, offers.column, strict=True), LOOKED_AT))
-        return [
-            [(offered and positions(value, offered, way)) or None for value, offered in pairs] for way in _NUMBERINGS
-        ]
-
-    def agree(one: list[list[int] | None], other: list[list[int] | None]) -> bool:
-        return mostly((left == right for left, right in zip(one, other, strict=True) if left and right), 0.9)
-
-    return not all(
-        not other.beside(fields[0]) or any(agree(one, two) for one in readings(fields[0]) for two in readings(other))
-        for other in fields[1:]
-    )
-
-
-def _is_always_first(named_positions: Any, enough: int = _ENOUGH_TO_SEE_A_PATTERN) -> bool:
-    count = 0
-    for found in named_positions:
-        if not found or list(found) != list(range(len(found))):
-            return False
-        count += 1
-    return count >= enough
-
-
-def _numbering(casting: Casting, answer: Field, pairs: Sequence[tuple[Any, Offered]]) -> str | None:
-    fair = numberings(pairs)
-    if len(fair) == 1:
-        return fair[0]
-    readings = (Reading(_NUMBERINGS[str(way)], others=(("answer_numbers", way),)) for way in fair)
-    message = f"the numbers in {named([answer])} of {casting.file} could name the options in more than one way"
-    raise casting.doubt(message, "Say how with --answer-numbers.", *readings)
-
-
-def _require_harmless(casting: Casting, offers: Offers, answer: Field) -> None:
-    """Answers that name no option mean that one of the two was misread."""
-    fields = offers.candidate.fields
-    pairs = offers.beside(answer)
-    is_said = casting.given.keys() & {"options", PROMPT, REFERENCE} or casting.options.template
-    if (
-        is_said
-        or not pairs
-        or _are_letters(answer)
-        or any(by_text(item, offered) is not None for value, offered in pairs for item in items_of(value))
-    ):
-        return
-    raise casting.doubt(
-        f"the answers in {named([answer])} of {casting.file} name none of the options in {named(fields)}",
-        "Say what they are with --map, or leave them out with --drop.",
-        *([with_the_answer(answer, fields)] if len(fields) > 1 else []),
-        mapping("If they are options all the same:", "options", *fields),
-        dropping("If they are no part of the question:", *fields),
-    )
-
-
-def _open_answer(casting: Casting) -> Field | None:
+def open_answer(casting: Casting) -> Field | None:
     if given := casting.given.get(REFERENCE):
         return given[0]
     asks = any(field.kind == "question" for field in casting.having("question")) and not casting.free("context", "text")
     found = (
-        [field for field in _named_answers(casting) if not _is_no_answer(field, asks)]
+        [field for field in named_answers(casting) if not _is_no_answer(field, asks)]
         or _defined_by_a_tool(casting)
         or _other_side(casting)
     )
     if not found:
         return None
-    found = [field for field in found if not (field.kind == "label" and field.is_prose)] or found
+    found = [field for field in found if not (field.kind == "label" and field.is_prose and field.is_scalar)] or found
     best = next((field for field in found if _is_plainer(field, found[0])), found[0])
     if rivals := [field for field in found if field is not best and _is_rival(field, best)]:
-        raise _rivalry(casting, [best, *rivals])
+        raise rivalry(casting, [best, *rivals])
     _require_flat(casting, best)
     if best.kind == "label" and not casting.is_whole:
         _require_fitting_label(casting, best, asks)
     casting.give("answer", best)
-    _give_complements(casting, best)
-    casting.give("solution", *(field for field in found if field.kind not in ("product", "label")))
-    _require_unscored(casting, best)
+    give_complements(casting, best)
+    for field in found:
+        if field.kind == "target" and field.meaning.strangers and field is not best:
+            # It may be what a label is about, as a word that is marked in a sentence is.
+            field.meaning = field.meaning._replace(kind=UNKNOWN)
+    casting.give("solution", *(field for field in found if field.kind not in ("product", "label", UNKNOWN)))
+    require_unscored(casting, best)
     return best
 
 
@@ -277,10 +108,10 @@ def _require_fitting_label(casting: Casting, label: Field, asks: bool) -> None:
     """A label may only sort the questions, or grade a reply to them."""
     replies = [field for field in casting.free("response") if field.is_prose and "model" not in field.meaning.kinds]
     if replies:
-        raise _rivalry(casting, [*replies, label])
-    if asks and all(text.isdecimal() for text in label.texts) and label.repeats:
+        raise rivalry(casting, [*replies, label])
+    if asks and label.repeats and not {text.lower() for text in label.texts} <= set(ROLES.questions.replies.split()):
         raise casting.doubt(
-            f"the numbers in {named([label])} of {casting.file} may only sort the questions",
+            f"the labels in {named([label])} of {casting.file} may only sort the questions",
             "Say what they are with --map, or leave them out with --drop.",
             mapping("If they are the right answers:", REFERENCE, label),
             dropping("If the questions have no right answer:", label),
@@ -311,7 +142,7 @@ def _other_side(casting: Casting) -> list[Field]:
 def _is_no_answer(field: Field, asks: bool) -> bool:
     is_address = all(re.fullmatch(r"https?://\S+", text) for text in field.texts)
     is_key = field.kind == "pointer" and "key" not in folded(field.name) and "label" not in field.meaning.kinds
-    is_constant = len(field.texts) >= _ENOUGH_TO_SEE_A_PATTERN and len(set(map(str, field.column))) == 1
+    is_constant = len(field.texts) >= ENOUGH_TO_SEE_A_PATTERN and len(set(map(str, field.column))) == 1
     return is_key or (is_constant and field.kind == "label" and asks) or (is_address and field.kind == "target")
 
 
@@ -320,7 +151,7 @@ def _is_plainer(field: Field, best: Field) -> bool:
     if _rank(field) == _rank(best):
         return _plainness(field) > _plainness(best)
     is_flag = best.types == {bool} and best.kind == "truth"
-    is_citation = best.kind == "target" and best.is_prose and _are_letters(field)
+    is_citation = best.kind == "target" and best.is_prose and are_letters(field)
     return field.kind == "answer" and not field.meaning.strangers and _rank(best)[0] and (is_flag or is_citation)
 
 
@@ -340,16 +171,17 @@ def _is_rival(field: Field, best: Field) -> bool:
     is_verdict = field.kind in ("label", "truth") and {text.lower() for text in field.texts} <= _VERDICTS
     if best.kind == "answer":
         return is_verdict and len(set(best.texts)) > 2
-    return best.kind == "target" and field.kind == "answer" and not best.lies_in(field, 0.8)
+    is_vague = best.kind == "target" or ("text" in best.meaning.kinds and "answer" not in best.meaning.kinds)
+    return is_vague and field.kind == "answer" and not best.lies_in(field, 0.8)
 
 
-def _rivalry(casting: Casting, fields: list[Field]) -> Exception:
+def rivalry(casting: Casting, fields: list[Field]) -> Doubt:
     readings = (mapping(f"If it is {named([field])}:", REFERENCE, field) for field in fields)
     message = f"in {casting.file}, {named(fields, 'or')} could be the right answer"
     return casting.doubt(message, "Say which with --map.", *readings)
 
 
-def _give_complements(casting: Casting, answer: Field) -> None:
+def give_complements(casting: Casting, answer: Field) -> None:
     """Records of one kind may have their answer in one field, and those of another kind in the next."""
     for field in casting.free("truth", "target", "answer", "label") if REFERENCE not in casting.given else ():
         is_respelled = folded(field.name) == folded(answer.name)
@@ -358,7 +190,7 @@ def _give_complements(casting: Casting, answer: Field) -> None:
             casting.give("answer", field)
 
 
-def _require_unscored(casting: Casting, answer: Field) -> None:
+def require_unscored(casting: Casting, answer: Field) -> None:
     """An answer that was scored, or that lies beside what a system retrieved, may be that system's."""
     if answer.kind not in ("answer", "output") or REFERENCE in casting.given:
         return

@@ -75,7 +75,11 @@ def _by_name(casting: Casting, kept: bool) -> Field | None:
     if chats := [field for field in free if field.is_chat and field.kind in ("input", "text", UNKNOWN, *PASSAGES)]:
         return _one_of(casting, chats)
     texts = [field for field in free if field.kind in ("input", "text") and _is_text(field)]
-    texts = [field for field in texts if not _is_label(field)] or ([] if _has_prose(free) else texts)
+    texts = (
+        (texts if len(texts) > 1 and is_pair(texts) else [])
+        or [field for field in texts if not _is_label(field)]
+        or ([] if _has_prose(free) else texts)
+    )
     has_passage = any(field.kind == "context" and field.is_prose for field in free)
     texts = [field for field in texts if not field.meaning.strangers] or [
         field for field in texts if field.asks or not has_passage
@@ -133,7 +137,7 @@ def _by_values(casting: Casting) -> Field | None:
     ]
     if len(asking := [field for field in unknown if field.asks]) == 1:
         return asking[0]
-    passages = [field for field in casting.free("context", "instruction") if field.has_words]
+    passages = [field for field in casting.free("context", "instruction") if field.has_words and _is_text(field)]
     if passages:
         return next((field for field in reversed(passages) if field.kind == "context"), passages[0])
     if casting.sample.is_headless:
@@ -179,9 +183,11 @@ def find_passages(casting: Casting, question: Field) -> None:
         is_passage = field.kind in PASSAGES and not field.meaning.strangers
         if field.kind == "reference-context" and has_own:
             casting.give("note", field)
-        elif field.kind in ("input", "text") and field.meaning.strangers and not _is_of_a_kind(field, question):
+        elif (field.kind in ("input", "text") and field.meaning.strangers and not _is_of_a_kind(field, question)) or (
+            is_passage and field.is_scalar and not field.is_prose and 4 * len(set(field.texts)) <= len(field.texts)
+        ):
             field.take_for(UNKNOWN)
-        elif field.is_prose or (field.has_words if is_passage else not _is_label(field)):
+        elif field.is_prose or (field.has_words if is_passage or is_pair([field, question]) else not _is_label(field)):
             casting.give("context", field)
     if not (question.is_prose or question.asks) and question.kind == "input":
         # Bare arguments mean nothing without the code that they are for.
@@ -214,7 +220,12 @@ def _leave_out_copies(casting: Casting, question: Field) -> None:
     for field in inferred:
         pairs = (pair for answer in casting.having("answer") for pair in field.beside(answer))
         is_finished = mostly((str(text).rstrip().endswith(str(end).strip()) for text, end in pairs), 0.9)
-        if is_finished and any(other.is_prose and other.lies_in(field) for other in beside(field)):
+        is_answer = any(
+            field.is_prose and field.lies_in(answer) and answer.lies_in(field) for answer in casting.having("answer")
+        )
+        if (is_answer and field.kind == "text" and field is not question) or (
+            is_finished and any(other.is_prose and other.lies_in(field) for other in beside(field))
+        ):
             casting.roles[field] = "solution"
     if casting.roles[question] == "solution":
         casting.roles[question := casting.having("instruction", "context")[-1]] = "question"

@@ -10,7 +10,7 @@ def name_columns(casting: Casting) -> None:
     for field in casting.fields:
         field.take_for(UNKNOWN)
     columns = casting.free()
-    if len(columns) > 2 and columns[0].is_unique and not columns[0].has_words:
+    if len(columns) > 1 and columns[0].is_unique and not columns[0].has_words and columns[1].is_prose:
         columns.pop(0).take_for("id")
     if casting.given or not columns or not (columns[0].is_prose or columns[0].asks or len(columns) == 1):
         return

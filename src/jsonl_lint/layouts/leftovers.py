@@ -1,23 +1,20 @@
-"""Asks about the fields that got no role, where leaving one out could make the output wrong."""
+"""Asks about the fields that got no role, where leaving one out could make a prompt wrong."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, combinations
+from itertools import combinations
 
-from jsonl_lint.core.facts.bedrock import PROMPT, REFERENCE
-from jsonl_lint.core.wording import folded
+from jsonl_lint.core.facts.bedrock import PROMPT
 from jsonl_lint.layouts.casting import Casting, Reading, dropping, mapping, named, with_the_answer
 from jsonl_lint.layouts.chats import Chat, as_chat
 from jsonl_lint.layouts.fields import Field, mostly
-from jsonl_lint.layouts.find_question import is_pair
 from jsonl_lint.layouts.options import CYRILLIC, LATIN
-from jsonl_lint.layouts.paths import dotted, is_filled, texts_in
+from jsonl_lint.layouts.paths import dotted, texts_in
 from jsonl_lint.layouts.vocabulary import MEDIA, UNKNOWN
 
 _SECOND_OPTION = r"(?<!\w)[BbБб2]\s?[.):\]）．、]"
 _MOST_OPTIONS = 8
-_MOST_GUESSES = 3
 _LONGEST_HEADING = 80
 
 
@@ -29,14 +26,14 @@ def shows_options(casting: Casting, fields: Iterable[Field], template: str = "")
     )
 
 
-def _unknown(casting: Casting, *kinds: str) -> list[Field]:
+def unknown_fields(casting: Casting, *kinds: str) -> list[Field]:
     fields = [*casting.having(UNKNOWN), *casting.free(UNKNOWN, *kinds)]
     return [field for field in casting.fields if field in fields and not casting.is_placeholder(field)]
 
 
 def require_options(casting: Casting, question: Field) -> None:
     """For a source in which none were found."""
-    answers, unknown = casting.having("answer"), _unknown(casting, "options")
+    answers, unknown = casting.having("answer"), unknown_fields(casting, "options")
     likely = [field for field in unknown if field.kind == "options" and not field.meaning.strangers and field.has_words]
     likely = [field for field in likely if max(map(len, field.texts)) > 1]
     if not likely and answers and (likely := _named_by(answers[0], [field for field in unknown if field.is_scalar])):
@@ -75,104 +72,13 @@ def _named_by(answer: Field, fields: list[Field]) -> list[Field]:
     return holding if len(holding) > 1 and mostly((value in row for value, *row in rows), 0.9) else []
 
 
-def require_answer(casting: Casting, question: Field) -> None:
-    """For a source in which none was found."""
-    tiers = list(_could_be_answers(casting, question))
-    if not (likely := next(filter(None, tiers), None)):
-        return
-    usable = (
-        likely if len(likely) <= _MOST_GUESSES else [field for field in likely if field.has_words and not field.repeats]
-    )
-    readings = [mapping(f"If the right answer is {named([field])}:", REFERENCE, field) for field in usable]
-    if not 0 < len(readings) <= _MOST_GUESSES:
-        readings = [mapping("With the right name in it:", REFERENCE)]
-    every = list(dict.fromkeys(chain.from_iterable(tiers)))
-    if len(likely) <= _MOST_GUESSES:
-        context = casting.having("context")
-        without = dropping(
-            "If the questions have no right answer:", *(field for field in every if field not in context)
-        )
-        readings.append(without._replace(map=mapping("", "context", *context).map if set(every) & set(context) else ()))
-    message = f"no field of {casting.file} is plainly the right answer, but {named(likely, 'or')} could be"
-    raise casting.doubt(message, "Say which with --map, or leave it out with --drop.", *readings)
-
-
-def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]]:
-    """The likeliest first."""
-    responses = [field for field in casting.free("response") if "response" in field.meaning.kinds or not field.repeats]
-    # In British schools, a model answer is the right one.
-    responses = [
-        field for field in responses if "model" not in field.meaning.kinds or folded(field.name) == "modelanswer"
-    ]
-    yield [*responses, *casting.free("pointer")]
-    is_asked = question.kind == "question" or question.asks
-    if is_asked and "context" not in casting.given:
-        yield [field for field in casting.having("context") if field.kind == "text" and not is_pair([field, question])]
-    unknown = [
-        field for field in _unknown(casting) if field.is_scalar or field.has_words or "truth" in field.meaning.kinds
-    ]
-    # Beside a real question, a few words that come again and again sort the records, unless they could answer it.
-    unknown = [
-        field
-        for field in unknown
-        if field.meaning.kinds & {"truth", "target"}
-        or not (is_asked and field.repeats and field.has_words and not _is_yes_or_no(field))
-    ]
-    unknown = [
-        field for field in unknown if not _is_counter(field) and (len(set(field.texts)) > 1 or len(field.texts) < 3)
-    ]
-    yield [field for field in unknown if field.meaning.kinds & {"truth", "target"}]
-    yield [field for field in unknown if _is_usual(field)]
-    if (
-        question.kind not in ("question", "instruction")
-        and question.is_scalar
-        and (casting.having("context") or not is_asked)
-    ):
-        # A text with nothing but a class or a score beside it is there to be given one.
-        yield [field for field in casting.free("note", "origin") if field.is_prose and not field.repeats]
-        others = (*casting.having("category"), *casting.free("note"))
-        yield [field for field in others if (field.repeats or _is_score(field)) and len(set(field.texts)) > 1]
-    hidden = [
-        field
-        for field in casting.free("note")
-        if not (field.repeats or field.types == {bool} or "place" in field.meaning.kinds)
-    ]
-    yield [
-        field
-        for field in hidden
-        if "answer" in field.meaning.kinds or ("truth" in field.meaning.kinds and field.is_scalar)
-    ]
-
-
-def _is_yes_or_no(field: Field) -> bool:
-    return all(len(text) <= len("false") for text in field.texts)
-
-
-def _is_usual(field: Field) -> bool:
-    """A few cells beside a table, such as its totals, are no column of answers."""
-    return 3 * sum(map(is_filled, field.column)) > len(field.column)
-
-
-def _is_score(field: Field) -> bool:
-    return all(re.fullmatch(r"-?\d\d?(\.\d+)?", text) for text in field.texts)
-
-
-def _is_counter(field: Field) -> bool:
-    """As the index that a table library writes is."""
-    if not all(text.isdecimal() and len(text) < 10 for text in field.texts):
-        return False
-    numbers = list(map(int, field.texts))
-    is_unnamed = re.fullmatch(r"Column A|Unnamed: 0|", field.name)
-    return bool(is_unnamed) or (len(numbers) > 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers))))
-
-
 def require_one_turn(casting: Casting, question: Field) -> None:
     if list not in question.types or question in casting.given.get("context", ()):
         return
     chats = (as_chat(question.path, value) for value in question.column)
     if not (turns := [turn for chat in chats if isinstance(chat, Chat) for turn in chat.earlier]):
         return
-    if all(reply is not None for _, reply in turns):
+    if all(reply is not None for _, reply in turns) or any(field.is_scalar for field in casting.having("answer")):
         context = mapping("", "context", *casting.having("context"), question).map
         reading = Reading(
             "To write the earlier turns out before the last question:", (("question", question.name), *context)
@@ -192,7 +98,7 @@ def require_whole_prompt(casting: Casting, question: Field) -> None:
     is_asked = question.kind in ("question", "instruction", "input") or question.asks or question.is_chat
     unknown = [
         field
-        for field in _unknown(casting, "product", "question", "category", "label", *MEDIA)
+        for field in unknown_fields(casting, "product", "question", "category", "label", *MEDIA)
         if not (field.is_prose and field.is_copy_of(pieces))
     ]
     # Beside an answer, what else is expected is a check on it.
@@ -207,12 +113,9 @@ def require_whole_prompt(casting: Casting, question: Field) -> None:
             and not is_asked
             and field.has_words
             and not field.repeats
-            and field.lies_in(question, 0.5)
+            and ("target" in field.meaning.kinds or field.lies_in(question, 0.5))
         )
     ]
-    if not is_asked:
-        marked = (field for field in casting.free("note") if {"text", "target"} <= field.meaning.kinds)
-        doubtful += (field for field in marked if field.has_words and not field.repeats)
     doubtful += _telling_apart(
         casting, pieces, [field for field in (*unknown, *casting.free("heading", "text")) if field not in doubtful]
     )
@@ -241,7 +144,7 @@ def _telling_apart(casting: Casting, pieces: Sequence[Field], fields: Sequence[F
     if 5 * sum(map(len, torn)) < len(casting.sample.records):
         return []
     varying = (field for field in fields if mostly(len({str(field.column[row]) for row in rows}) > 1 for rows in torn))
-    return [field for field in varying if not _is_counter(field)]
+    return [field for field in varying if not field.is_counter]
 
 
 def _ways_to_take(casting: Casting, fields: list[Field]) -> Iterator[Reading]:

@@ -1,6 +1,6 @@
 """Finds where the records lie inside other objects: under a key, further down, keyed by id, or as parallel lists."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -54,7 +54,8 @@ def _columns(objects: Sequence[Record], is_document: bool) -> frozenset[str]:
     for key, counts in lengths.items():
         meaning, columns = meaning_of(key), frozenset(other for other in lengths if lengths[other] == counts)
         is_listed = meaning.is_plural and (
-            meaning.kind == "question" or (meaning.kind == "instruction" and _has_answers(columns))
+            (meaning.kind == "question" and not _has_one_answer(by_key, columns))
+            or (meaning.kind == "instruction" and _has_answers(columns))
         )
         is_table = is_document and meaning.kind in QUESTIONS and counts[0] > 1 and len(columns) == len(lengths) > 1
         if (is_listed or is_table) and type(children(by_key[key][0])[0]) is str:
@@ -64,6 +65,11 @@ def _columns(objects: Sequence[Record], is_document: bool) -> frozenset[str]:
 
 def _has_answers(columns: frozenset[str]) -> bool:
     return any(meaning_of(key).kind in ANSWERS and meaning_of(key).is_plural for key in columns)
+
+
+def _has_one_answer(keys: Iterable[str], columns: frozenset[str]) -> bool:
+    """Questions that have one answer between them are the turns of a conversation."""
+    return any(meaning_of(key).kind == "answer" and key not in columns for key in keys)
 
 
 def _is_keyed(objects: Sequence[Record]) -> bool:

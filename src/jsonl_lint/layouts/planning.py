@@ -3,96 +3,79 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.facts.bedrock import BEDROCK, BEDROCK_SHAPES, CATEGORY, FLAT_KEYS, PROMPT, REFERENCE
+from jsonl_lint.core.facts.bedrock import CATEGORY, FLAT_KEYS, PROMPT, REFERENCE
 from jsonl_lint.core.findings import KeyPath
-from jsonl_lint.core.shapes import meant_key
-from jsonl_lint.core.wording import folded
 from jsonl_lint.files.nested import EACH
-from jsonl_lint.layouts.casting import INPUT, Casting, Doubt, Sample, named
+from jsonl_lint.layouts.casting import INPUT, Casting, Doubt, Sample
 from jsonl_lint.layouts.chats import Chat, as_chat
 from jsonl_lint.layouts.fields import Field
-from jsonl_lint.layouts.find_answer import find_answer
+from jsonl_lint.layouts.find_choice import find_choice
+from jsonl_lint.layouts.find_others import find_labels, find_media, find_output, find_rag_passages
 from jsonl_lint.layouts.find_question import find_passages, find_question, is_pair, no_question
-from jsonl_lint.layouts.leftovers import require_answer, require_one_turn, require_options, require_whole_prompt
+from jsonl_lint.layouts.headless import name_columns
+from jsonl_lint.layouts.leftovers import require_one_turn, require_options, require_whole_prompt
 from jsonl_lint.layouts.names import find_key
 from jsonl_lint.layouts.options import Offered
 from jsonl_lint.layouts.plan import Choice, Piece, Plan
-from jsonl_lint.layouts.vocabulary import ANSWERS, MEDIA, PASSAGES, QUESTIONS, UNKNOWN, words_of
+from jsonl_lint.layouts.unanswered import require_answer
+from jsonl_lint.layouts.vocabulary import ANSWERS, PASSAGES, QUESTIONS, UNKNOWN, words_of
+
+if TYPE_CHECKING:
+    from jsonl_lint.layouts.wording import Placeholders
 
 _ROLE_OF_TARGET = {PROMPT: "question", REFERENCE: "answer"}
 _ALSO_NOTES = ("id", "retrieved", "reference-context", "solution", "note", "domain", UNKNOWN)
 _IN_THE_OUTPUT = (*QUESTIONS, *ANSWERS, *PASSAGES, "instruction", "options", "category")
-_FIRST_CATEGORIES = ("category", "subject", "topic")
 
 
 def plan_for(sample: Sample, request: Request) -> Plan:
     """Raises Doubt."""
     casting = Casting(sample, request)
-    options, is_rag = casting.options, bool(request.settings.job and BEDROCK.jobs[request.settings.job].is_rag)
-    wants_answer = request.to not in ("join", "overlap")
     responses = _give_named_roles(casting)
-    placeholders = None
-    if options.template:
-        from jsonl_lint.layouts.wording import Placeholders
-
-        placeholders = Placeholders(casting, options.template)
-    elif inputs := [target for target in casting.given if target.startswith(INPUT)]:
-        hint = "Spell it as the prompts do." if sample.placeholders else "Add --template."
-        raise JobError(f"--map {inputs[0]} fills a placeholder, and no template has it", hint)
+    placeholders = _placeholders(casting)
     if sample.is_headless:
-        from jsonl_lint.layouts.headless import name_columns
-
         name_columns(casting)
-
     question = find_question(casting) if not placeholders or placeholders.needs_question else None
     if request.to == "join":
-        responses = _output_to_join(casting, question)
-    choice = None
-    with suppress(() if wants_answer and (question or placeholders) else Doubt):  # type: ignore[arg-type]
-        choice = find_answer(casting)
-    _find_labels(casting)
+        responses = find_output(casting, question)
+    choice = _choice(casting, has_prompt=bool(question or placeholders))
+    find_labels(casting)
     if not (question or placeholders or (request.to == "join" and casting.having("id"))):
         raise no_question(casting)
-    if is_rag:
-        _find_rag_passages(casting)
+    if casting.is_rag:
+        find_rag_passages(casting)
     if question and not casting.is_whole:
         find_passages(casting, question)
         (question,) = casting.having("question")
-        _find_media(casting)
-        if wants_answer and not (is_rag or request.skip_invalid or question.is_passage):
-            require_one_turn(casting, question)
-        if wants_answer:
+        find_media(casting)
+        if casting.wants_answer:
             _require_no_loss(casting, question, choice)
 
-    wording = None
     if placeholders:
         prompt, wording, choice = placeholders.filled(question, choice)
     else:
-        prompt = list(_prompt(casting))
-        choice = choice and choice._replace(is_listed=not (question and _shows(casting, question, choice)))
+        prompt, wording = list(_prompt(casting)), None
+        if choice and question and _shows(casting, question, choice):
+            choice = choice._replace(is_listed=False, seed=None)
     answers = casting.having("answer")
     vacancies = answers or casting.blank("truth", "target", "answer")
-    others = [*_beside_the_prompt(casting), *(Piece("response", model, path) for model, path in responses)]
+    reply_role, others = ("response", responses) if request.to == "join" else ("reference", answers)
     return Plan(
         tuple(prompt),
         tuple(Piece("reference", REFERENCE, field.path, is_packed=field.is_packed) for field in answers),
         vacancies[0].path if vacancies else (),
-        tuple(others),
-        choice if not choice or choice.is_listed else choice._replace(seed=None),
+        (*_beside_the_prompt(casting), *(Piece("response", model, path) for model, path in responses)),
+        choice,
         wording,
-        reply_role=("response" if not responses else None)
-        if request.to == "join"
-        else None
-        if casting.having("answer")
-        else "reference",
-        takes_turns=is_rag or not wants_answer,
+        reply_role=None if others else reply_role,
+        takes_turns=casting.is_rag or not casting.wants_answer,
         shows_turns=question in casting.given.get("context", ()),
-        takes_media=not request.renders or not wants_answer,
+        takes_media=not (request.renders and casting.wants_answer),
         needs_question=not (question and question.kind in ("input", "text") and casting.having("instruction")),
         used=frozenset(_used(casting, vacancies)),
         awaited=tuple(field.name for field in casting.fields if not field.values and field.kind in _IN_THE_OUTPUT),
@@ -100,10 +83,31 @@ def plan_for(sample: Sample, request: Request) -> Plan:
     )
 
 
+def _placeholders(casting: Casting) -> "Placeholders | None":
+    if template := casting.options.template:
+        from jsonl_lint.layouts.wording import Placeholders
+
+        return Placeholders(casting, template)
+    if inputs := [target for target in casting.given if target.startswith(INPUT)]:
+        hint = "Spell it as the prompts do." if casting.sample.placeholders else "Add --template."
+        raise JobError(f"--map {inputs[0]} fills a placeholder, and no template has it", hint)
+    return None
+
+
+def _choice(casting: Casting, has_prompt: bool) -> Choice | None:
+    """A doubt about the answer can wait while there is no question, and does not matter if no answer is wanted."""
+    try:
+        return find_choice(casting)
+    except Doubt:
+        if has_prompt and casting.wants_answer:
+            raise
+        return None
+
+
 def _give_named_roles(casting: Casting) -> list[tuple[str, KeyPath]]:
     """Those that options name. Gives each model with the path of its responses."""
     for field in casting.fields if casting.sample.is_final and not casting.options.template else ():
-        if field.name in FLAT_KEYS:
+        if field.name in FLAT_KEYS and field.name != casting.request.domains:
             casting.given.setdefault(field.name, [field])
     for target, fields in sorted(casting.given.items(), key=lambda item: item[0] == "context"):
         casting.give("input" if target.startswith(INPUT) else _ROLE_OF_TARGET.get(target, target), *fields)
@@ -119,68 +123,9 @@ def _give_named_roles(casting: Casting) -> list[tuple[str, KeyPath]]:
     return [(model, field.path if field else ()) for model, field in by_model.items()]
 
 
-def _output_to_join(casting: Casting, question: Field | None) -> list[tuple[str, KeyPath]]:
-    for kind in ("response", "output", "answer", "text"):
-        fields = [
-            field for field in casting.free(kind) if field.meaning.kinds - {"model", "note", "id"} or not field.repeats
-        ]
-        fields = [field for field in fields if folded(field.name) not in ("model", "modelname", "modelid")]
-        if len(fields) > 1:
-            raise JobError(f"in {casting.file}, {named(fields, 'or')} could be the response", "Keep only one of them.")
-        if fields:
-            casting.give("response", *fields)
-            return [("", fields[0].path)]
-    if question and question.is_chat:
-        return []
-    raise JobError(f"no field of {casting.file} is plainly a model's response", 'Name that field "response".')
-
-
-def _find_labels(casting: Casting) -> None:
-    """Gives the roles "category" and "id"."""
-
-    def rank(field: Field) -> tuple[int, int, int]:
-        words = words_of(field.name)
-        return (
-            field.meaning.strangers,
-            len(words),
-            next((at for at, word in enumerate(_FIRST_CATEGORIES) if word in words), 3),
-        )
-
-    free = [field for field in casting.free(kept=True) if field.is_scalar]
-    own = [field for field in free if meant_key(field.name, BEDROCK_SHAPES["record"]) == CATEGORY]
-    plain = [
-        field
-        for field in free
-        if field.kind == "category" or (field.meaning.kinds == {"category", "note"} and "name" in words_of(field.name))
-    ]
-    plain = [field for field in plain if field.repeats or not (field.is_prose or field.meaning.strangers)]
-    plain = [] if casting.sample.is_final else [field for field in plain if not casting.is_kept(field)]
-    if CATEGORY not in casting.given and (found := own or sorted(plain, key=rank)):
-        casting.give(CATEGORY, found[0])
-        casting.give("note", *plain)
-    ids = [field for field in casting.free("id", kept=True) if field.is_unique and not field.is_prose]
-    if "id" not in casting.given and ids:
-        casting.give("id", min(ids, key=lambda field: (folded(field.name) != "id", *rank(field))))
-
-
-def _find_rag_passages(casting: Casting) -> None:
-    """A RAG system finds its own passages, so none goes into the prompt."""
-    if "retrieved" not in casting.given:
-        found = casting.free("retrieved") or (casting.free("context") if casting.options.responses else [])
-        casting.give("retrieved", *[field for field in found if field.has_words][:1])
-    passages = casting.free("reference-context") or casting.free("context")
-    casting.give("reference-context", *[field for field in passages if field.has_words][:1])
-    casting.give("note", *casting.free(*PASSAGES))
-
-
-def _find_media(casting: Casting) -> None:
-    for field in casting.free(*MEDIA, UNKNOWN, "note"):
-        is_file = field.kind != "note" or not {"file", "filename", "path"}.isdisjoint(words_of(field.name))
-        if is_file and field.medium:
-            casting.give("media", field)
-
-
 def _require_no_loss(casting: Casting, question: Field, choice: Choice | None) -> None:
+    if not (casting.is_rag or casting.request.skip_invalid or question.is_passage):
+        require_one_turn(casting, question)
     if not choice:
         require_options(casting, question)
     chats = (as_chat((), value) for value in question.values) if question.is_chat else ()

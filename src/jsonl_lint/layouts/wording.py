@@ -8,7 +8,7 @@ from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.templates import BRACES_HINT, is_option, parse_template
 from jsonl_lint.layouts.casting import INPUT, Casting, Reading
 from jsonl_lint.layouts.fields import Field
-from jsonl_lint.layouts.find_answer import Offers
+from jsonl_lint.layouts.find_choice import Offers
 from jsonl_lint.layouts.find_options import Candidate
 from jsonl_lint.layouts.leftovers import shows_options
 from jsonl_lint.layouts.names import find_key

@@ -9,6 +9,7 @@ class Documents(Facts):
 
 class Questions(Facts):
     pointing: str
+    replies: str
 
 
 class Chats(Facts):
