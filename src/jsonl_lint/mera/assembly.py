@@ -17,7 +17,8 @@ from jsonl_lint.core.wording import counted, quote
 from jsonl_lint.core.writer import Read
 from jsonl_lint.files.json.output import RecordsWriter, compact
 from jsonl_lint.mera.dataset import Split
-from jsonl_lint.mera.drafts import Drafter, Drafts, parsed
+from jsonl_lint.mera.drafter import Drafter
+from jsonl_lint.mera.drafts import Drafts, parsed
 from jsonl_lint.mera.existing import Existing
 from jsonl_lint.mera.fitting import Spread, Templates, inputs_named
 from jsonl_lint.mera.folder import Prompts
@@ -26,7 +27,7 @@ from jsonl_lint.mera.matching import UNMATCHED
 from jsonl_lint.mera.media import Media
 from jsonl_lint.mera.placement import Placement
 from jsonl_lint.mera.questions import template_of
-from jsonl_lint.mera.reader import is_hub_file
+from jsonl_lint.mera.reader import is_question_table
 from jsonl_lint.mera.rules.prompts import invalid_prompts
 from jsonl_lint.mera.shelf import Shelf
 from jsonl_lint.mera.shots import read_shots
@@ -43,7 +44,7 @@ class _Batches:
 
 
 class Assembly:
-    """Call `admit` and `build`. Once the `pages` of each of the `sizes` are taken, the counts are complete."""
+    """Call `absorb_shots_report` and `build`. The counts are complete once all the `pages` have been taken."""
 
     def __init__(
         self, source: Source, request: Request, read: Read, templates: Templates, existing: Existing | None = None
@@ -53,29 +54,28 @@ class Assembly:
         self.templates = templates
         self.prompts = list(templates.texts)
         self.sizes: Counter[Split] = Counter()
-        self.used: set[str] = set()
+        self.used_templates: set[str] = set()
         """The first template of each family that a question has."""
         self.meta_keys: set[str] = set()
-        self.answered = self.kept = 0
-        self.like: Record = {}
-        """The first question of the test."""
+        self.answered_in_test = self.kept_shots = 0
+        self.first_in_test: Record = {}
         self._request = request
         self._unfinished: Iterator[tuple[Split, bytes]] = iter(())
         self._existing = existing
-        self._example = existing.example if existing else set()
+        self._example_identities = existing.example_identities if existing else set()
         self._changes: list[str] = []
-        self._shelf = Shelf()
+        self._shelf = Shelf[bytes]()
         self._pages: dict[Split, list[int]] = defaultdict(list)
         self._shots: dict[Split, list[tuple[int, bytes]]] = defaultdict(list)
         other = request.shots_from
-        self._other = read_shots(other, request, templates, read, is_hub_file(source)) if other else None
-        has_shown = self._other or self._example or (existing and existing.files)
-        self.drafter.identifies = bool(request.shots is not None or has_shown or source.format == "mera")
+        self._shots_source = read_shots(other, request, templates, read, is_question_table(source)) if other else None
+        has_shown = self._shots_source or self._example_identities or (existing and existing.files)
+        self.drafter.takes_identities = bool(request.shots is not None or has_shown or source.format == "mera")
 
-    def admit(self, summary: Conversion) -> bool:
+    def absorb_shots_report(self, summary: Conversion) -> bool:
         """Adds what was found in the source of the shots to the summary, and says whether to go on."""
-        if self._other:
-            other = self._other.summary
+        if self._shots_source:
+            other = self._shots_source.summary
             summary.report.absorb(other.report)
             summary.records_in += other.records_in
             summary.skipped += other.skipped
@@ -84,7 +84,9 @@ class Assembly:
         return summary.ok
 
     def build(self, batches: Iterable[Drafts], store: Callable[[Media], None]) -> None:
-        batches = _Batches(batches, [shots.drafts for shots in self._other.batches] if self._other else ())
+        batches = _Batches(
+            batches, [shots.drafts for shots in self._shots_source.batches] if self._shots_source else ()
+        )
         placement = self._placement(batches)
         splits = placement.splits()
         self.sizes.update(filter(None, splits))
@@ -92,14 +94,14 @@ class Assembly:
             if not self.sizes[Split(domain, True)]:
                 where = f" of {quote(domain)}" if domain else ""
                 raise JobError(f"every record is a shot or the documentation's example, so the test{where} is empty")
-        placement.number(splits)
+        placement.give_ids(splits)
         self._changes = [*placement.renamed(), *placement.changes(splits)]
         if left_out := splits.count(None):
             self._changes.append(
                 f"{counted(left_out, 'record')} stayed out of the test, as a shot or the documentation's example"
             )
-        self.kept = len(placement.kept)
-        self.sizes.update(placement.roster.splits[old] for old in placement.kept)
+        self.kept_shots = len(placement.kept_shots)
+        self.sizes.update(placement.roster.splits[old] for old in placement.kept_shots)
         self._unfinished = self._each_page(batches, splits, placement, store)
 
     def _each_page(
@@ -121,19 +123,19 @@ class Assembly:
 
     def _placement(self, batches: Iterable[Drafts]) -> Placement:
         placement, request = Placement(batches, self._existing), self._request
-        tested = placement.elsewhere(is_test=True)
-        if self._other:
-            placement.leave_out({identity for shots in self._other.batches for identity in shots.repeats})
+        tested = placement.identities_elsewhere(is_test=True)
+        if self._shots_source:
+            placement.leave_out({identity for shots in self._shots_source.batches for identity in shots.repeats})
             if not tested.isdisjoint(compress(placement.candidates.identities, placement.is_shot)):
                 message = f"a shot in {request.shots_from} repeats a test question of another domain"
                 raise JobError(message, "Take it out.")
-        placement.leave_out(placement.elsewhere(is_test=False))
-        placement.match(keeps_splits=not self._other)
+        placement.leave_out(placement.identities_elsewhere(is_test=False))
+        placement.match(keeps_splits=not self._shots_source)
         if request.shots is not None:
             placement.set_shots(request.shots, tested)
-        elif not self._other:
+        elif not self._shots_source:
             placement.keep_other_shots()
-        placement.leave_out(placement.shown() | self._example)
+        placement.leave_out(placement.shot_identities() | self._example_identities)
         return placement
 
     def _finish(
@@ -151,10 +153,10 @@ class Assembly:
             pairs = zip(owns, placement.partners[rows], strict=True)
             owns = (own if old == UNMATCHED else roster.instructions[old] for own, old in pairs)
         turns = map(next, map(getitem, map(spreads.__getitem__, splits), drafts.templates))
-        dressed = list(map(cache(self._dress), drafts.templates, turns, owns))
-        texts = drafts.texts(map(itemgetter(0), dressed), placement.ids[rows])
-        if any(map(itemgetter(1), dressed)):
-            texts = map(_relabelled, texts, map(itemgetter(1), dressed))
+        instructions = list(map(cache(self._instruction), drafts.templates, turns, owns))
+        texts = drafts.texts(map(itemgetter(0), instructions), placement.ids[rows])
+        if any(map(itemgetter(1), instructions)):
+            texts = map(_relabelled, texts, map(itemgetter(1), instructions))
         pages: dict[Split, list[bytes]] = defaultdict(list)
         for row, split, text in zip(count(first), splits, texts):
             if split and split.is_test:
@@ -163,14 +165,14 @@ class Assembly:
                 # The harness takes the first shots, so their order is kept.
                 old = placement.partners[row]
                 self._shots[split].append((len(roster.splits) + row if old == UNMATCHED else old, text))
-        self.like = self.like or next((parsed(page[:1])[0] for page in pages.values()), {})
-        self.used.update(drafts.templates)
+        self.first_in_test = self.first_in_test or next((parsed(page[:1])[0] for page in pages.values()), {})
+        self.used_templates.update(drafts.templates)
         self.meta_keys |= drafts.meta_keys
         tested = map(pages.__contains__, splits)
-        self.answered += bytes(compress(drafts.unanswered, tested)).count(False)
+        self.answered_in_test += bytes(compress(drafts.unanswered, tested)).count(False)
         return pages
 
-    def _dress(self, template: str, index: int, own: int | str | None) -> tuple[bytes, dict[str, str]]:
+    def _instruction(self, template: str, index: int, own: int | str | None) -> tuple[bytes, dict[str, str]]:
         """A question's instruction, which stays its `own` if that still fits, and the labels that this calls for."""
         text = template_of(own, self.templates.texts)
         if text is None or set(inputs_named(text)) != set(inputs_named(template)):
@@ -178,9 +180,9 @@ class Assembly:
         return compact(own), label_changes(template, text)
 
     def _keep_shots(self, placement: Placement) -> None:
-        if not (existing := self._existing) or self._request.shots is not None or self._other:
+        if not (existing := self._existing) or self._request.shots is not None or self._shots_source:
             return
-        roster, kept = placement.roster, set(placement.kept)
+        roster, kept = placement.roster, set(placement.kept_shots)
         for split in (Split(domain, False) for domain in placement.domains):
             shots = [shot for questions in existing.read(split, whole=True) for shot in questions]
             for old, shot in enumerate(shots, roster.splits.index(split) if shots else 0):

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from jsonl_lint.core.digests import digest
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.facts.mera import Readme
+from jsonl_lint.core.facts.mera import MERA, Readme
 from jsonl_lint.core.findings import Place
 from jsonl_lint.core.records import as_object
 from jsonl_lint.core.shapes import Field, Shape
 from jsonl_lint.files.json.output import indented
-from jsonl_lint.mera.folder import Prompts
+from jsonl_lint.mera.folder import SHOTS, TEST, Prompts
 from jsonl_lint.mera.scaffold import is_unfilled
 from jsonl_lint.mera.terms import Terms
 
@@ -27,6 +27,14 @@ class Split(NamedTuple):
 
     domain: str | None
     is_test: bool
+
+    @property
+    def name(self) -> str:
+        return "test" if self.is_test else "shots"
+
+    @property
+    def file_name(self) -> str:
+        return TEST if self.is_test else SHOTS
 
 
 class Dataset(NamedTuple):
@@ -43,6 +51,11 @@ class Dataset(NamedTuple):
     """Over all the domains."""
     no_prompts: JobError | None = None
     """To raise if a question refers to a list of templates."""
+
+    def withholds_answers(self, access: Mapping[str, str]) -> bool:
+        """Whether the Hub gets its test without answers. `access` is what each file says."""
+        is_public = all(access.get(file) == "public" for file, split in self.splits.items() if split.is_test)
+        return not is_public or self.metadata.get("license") == MERA.private_license
 
     def media_file(self, file: str, written: str) -> Path | str:
         """The file that a question names, or what is wrong with the name."""

@@ -116,8 +116,8 @@ class QuestionReader(Reader):
     def _places(self, view: QuestionView) -> Iterator[Part]:
         if ROW in view.top.keys:
             rows = view.records.field(ROW)
-            yield Part("domain", "domain", rows.derive([row.domain for row in rows.values]).only(str), "domain")
-            yield Part("split", "split", rows.derive(["test" if row.is_test else "shots" for row in rows.values]))
+            yield Part("domain", "domain", rows.derive([row.split.domain for row in rows.values]).only(str), "domain")
+            yield Part("split", "split", rows.derive([row.split.name for row in rows.values]))
         elif domain := self.context.splits[view.batch.file].domain:
             yield Part("domain", "domain", view.records.derive([domain] * len(view.records)), "domain")
 

@@ -61,8 +61,7 @@ class Existing:
 
     def file_name(self, split: Split) -> str:
         """From the destination."""
-        name = TEST if split.is_test else SHOTS
-        return name if split.domain == self.home else f"{split.domain}/{name}"
+        return split.file_name if split.domain == self.home else f"{split.domain}/{split.file_name}"
 
     def read(self, split: Split, whole: bool = False) -> Iterator[list[Record]]:
         """With `whole`, it is an error if any question cannot be read."""
@@ -123,8 +122,8 @@ class Existing:
         return next((access for access in MERA.access if access in found), None)
 
     @property
-    def example(self) -> set[int]:
-        """The identity of the documentation's example, unless that is still unfilled."""
+    def example_identities(self) -> set[int]:
+        """Of the documentation's example: none while that is unfilled."""
         return set(identities(filter(None, [example_inputs(self.metadata)])))
 
     def write(self, output: Output, split: Split, header: Record, pages: Iterable[bytes]) -> None:

@@ -36,7 +36,7 @@ class Placement:
             raise JobError("some questions have a domain, and others have none", "Give each its domain.")
         self.is_wanted = bytearray([True]) * len(self.ids)
         self.partners = array("q", [UNMATCHED]) * len(self.ids)
-        self.kept: list[int] = []
+        self.kept_shots: list[int] = []
         """The folder's shots that stay although the source lacks them, by their rows in the roster."""
         self._gone: list[int] = []
 
@@ -47,14 +47,14 @@ class Placement:
             self._folders.update(domain_folders(named, self._existing.domains if self._existing else ()).items())
         domains = list(map(self._folders.__getitem__, drafts.domains or repeat(None, size)))
         self._domains += domains
-        self.is_shot += drafts.shots or bytes(size)
+        self.is_shot += drafts.is_shot or bytes(size)
         self.ids += array("q", [NO_ID if own is None else own for own in drafts.ids]) or array("q", [NO_ID]) * size
         self._keys.extend(map(source_key, domains, drafts.source_ids) if drafts.source_ids else repeat(NO_KEY, size))
         self.candidates.identities.extend(drafts.identities)
         self.candidates.categories.extend(drafts.categories)
         self.candidates.unanswered.extend(drafts.unanswered)
-        self.candidates.file_rows.extend(first + row for row, _ in drafts.files)
-        self.candidates.files.extend(path for _, path in drafts.files)
+        self.candidates.file_rows.extend(first + row for row, _ in drafts.media_uses)
+        self.candidates.files.extend(path for _, path in drafts.media_uses)
 
     def leave_out(self, shown: Collection[int]) -> None:
         """The test must not hold what is shown with its answer."""
@@ -113,7 +113,7 @@ class Placement:
             first += len(wanted)
 
     def keep_other_shots(self) -> None:
-        self.kept = [old for old in self._gone if not self.roster.splits[old].is_test]
+        self.kept_shots = [old for old in self._gone if not self.roster.splits[old].is_test]
         self._gone = [old for old in self._gone if self.roster.splits[old].is_test]
 
     def set_shots(self, number: int, unwanted: set[int]) -> None:
@@ -134,16 +134,15 @@ class Placement:
             for row in choose_shots(self.candidates, free, max(number - len(shots), 0)):
                 self.is_shot[row] = True
 
-    def shown(self) -> set[int]:
-        """The identities of the shots."""
+    def shot_identities(self) -> set[int]:
         return {
             *compress(self.candidates.identities, self.is_shot),
-            *(self.roster.identities[old] for old in self.kept),
-            *self.elsewhere(is_test=False),
+            *(self.roster.identities[old] for old in self.kept_shots),
+            *self.identities_elsewhere(is_test=False),
         }
 
-    def elsewhere(self, is_test: bool) -> set[int]:
-        """The identities in the domains that stay as they are."""
+    def identities_elsewhere(self, is_test: bool) -> set[int]:
+        """In the domains that stay as they are."""
         others = {split for split in set(self.roster.splits) if split.domain not in self.domains}
         others = {split for split in others if split.is_test == is_test}
         return set(compress(self.roster.identities, map(others.__contains__, self.roster.splits if others else ())))
@@ -154,11 +153,11 @@ class Placement:
         rows = zip(self._domains, self.is_shot, self.is_wanted, strict=True)
         return [known[domain][is_shot] if is_wanted else None for domain, is_shot, is_wanted in rows]
 
-    def number(self, splits: Sequence[Split | None]) -> None:
+    def give_ids(self, splits: Sequence[Split | None]) -> None:
         """Gives an id to each that lacks one: domain by domain, and the test before its shots."""
         lacking: dict[Split, array[int]] = defaultdict(lambda: array("q"))
         roster, taken = self.roster, set[int]()
-        staying = [roster.ids[old] for old in self.kept]
+        staying = [roster.ids[old] for old in self.kept_shots]
         staying += compress(roster.ids, (split.domain not in self.domains for split in roster.splits))
         reserved = {*staying, *(roster.ids[old] for old in self.partners if old != UNMATCHED)}
         for row, (split, own, partner) in enumerate(zip(splits, self.ids, self.partners, strict=True)):

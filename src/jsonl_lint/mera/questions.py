@@ -13,6 +13,7 @@ from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.records import Record, as_object
 from jsonl_lint.core.templates import Template, parse_template
 from jsonl_lint.files.json.output import canonical
+from jsonl_lint.mera.dataset import Split
 
 ROW = "\0row"
 """Holds a `Row` in a question that was read from a review workbook."""
@@ -26,8 +27,8 @@ SOURCE_ID = "source_id"
 class Row(NamedTuple):
     """What a workbook says about a question besides its content."""
 
-    domain: str | None
-    is_test: bool
+    number: int
+    split: Split
     stamps: dict[str, int]
     """A digest of each cell."""
 

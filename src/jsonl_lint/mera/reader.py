@@ -71,7 +71,8 @@ def dataset_of(source: Source) -> Dataset | None:
     return source.reader.context if isinstance(source.reader, QuestionReader) else None
 
 
-def is_hub_file(source: Source) -> bool:
+def is_question_table(source: Source) -> bool:
+    """Whether it is a Hub table or a review workbook, and not a folder's own file."""
     return source.format == "mera" and not isinstance(source.files[0].file, JsonFile)
 
 

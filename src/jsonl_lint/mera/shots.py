@@ -4,6 +4,7 @@ import heapq
 from array import array
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain, compress, zip_longest
 from operator import itemgetter
 from pathlib import Path
@@ -16,7 +17,8 @@ from jsonl_lint.core.examples import PLAIN_INPUT, Examples
 from jsonl_lint.core.reader import Source
 from jsonl_lint.core.settings import NO_SOURCE_OPTIONS
 from jsonl_lint.core.writer import Consumer, Read, Taken
-from jsonl_lint.mera.drafts import Drafter, Drafts
+from jsonl_lint.mera.drafter import Drafter
+from jsonl_lint.mera.drafts import Drafts
 from jsonl_lint.mera.fitting import Templates
 from jsonl_lint.mera.folder import SHOTS, TEST
 from jsonl_lint.mera.questions import identities
@@ -27,38 +29,35 @@ class Shots(NamedTuple):
     drafts: Drafts
     repeats: "array[int]"
     """The identities of every record that would repeat these. A lone input is a question by any name."""
+    test_file: str | None
+    """Their file, if that is a MERA test."""
 
 
 class _ShotDrafter(Consumer[Shots]):
     def __init__(self, source: Source, request: Request, templates: Templates) -> None:
         self._drafter = Drafter(source, request, templates)
         self.checks, self.scoring = self._drafter.checks, self._drafter.scoring
-        self.splits = dataset.splits if (dataset := dataset_of(source)) else {}
+        self._splits = dataset.splits if (dataset := dataset_of(source)) else {}
 
     def prepare(self, examples: Examples[Any]) -> None:
         self._drafter.prepare(examples)
 
     def take(self, examples: Examples[Any]) -> Shots:
         # The ids of another source say nothing about this one's.
-        drafts = self._drafter.take(examples)._replace(source_ids=(), shots=bytes([True]) * len(examples))
+        drafts = self._drafter.take(examples)._replace(source_ids=(), is_shot=bytes([True]) * len(examples))
         asked = [*(examples.inputs.values if examples.inputs else ()), *map(itemgetter("inputs"), drafts.questions())]
         lone = ({PLAIN_INPUT: text} for inputs in asked if len(inputs) == 1 for text in inputs.values())
-        return Shots(drafts, identities([*asked, *lone]))
+        split = self._splits.get(examples.file)
+        return Shots(drafts, identities([*asked, *lone]), examples.file if split and split.is_test else None)
 
 
 def read_shots(source: str, request: Request, templates: Templates, read: Read, verbatim: bool) -> Taken[Shots]:
     request = request._replace(to="mera", subset="shots", renders=not verbatim, sample=None)
     if Path(source).is_dir() or source.endswith("/") or Path(source).name in (TEST, SHOTS):
         request = request._replace(settings=request.settings._replace(source=NO_SOURCE_OPTIONS))
-    drafters: list[_ShotDrafter] = []
-
-    def drafter(opened: Source) -> _ShotDrafter:
-        drafters.append(_ShotDrafter(opened, request, templates))
-        return drafters[0]
-
-    taken = read(source, request, drafter)
-    for file, split in drafters[0].splits.items():
-        if split.is_test and taken.access.get(file) == "private":
+    taken = read(source, request, partial(_ShotDrafter, request=request, templates=templates))
+    for file in (shots.test_file for shots in taken.batches):
+        if file and taken.access.get(file) == "private":
             message = f"{file} is a private test, and shots are published with their answers"
             raise JobError(message, f'Take them from its {SHOTS}, or change its "access".')
     return taken

@@ -21,7 +21,7 @@ from jsonl_lint.mera.existing import Existing
 from jsonl_lint.mera.file_names import MEDIA_FOLDER
 from jsonl_lint.mera.folder import RAW_METADATA, SHOTS, TEST, Prompts, prompts_file
 from jsonl_lint.mera.media import MediaWriter
-from jsonl_lint.mera.reader import dataset_of, is_hub_file
+from jsonl_lint.mera.reader import dataset_of, is_question_table
 from jsonl_lint.mera.review.recognition import is_review
 from jsonl_lint.mera.scaffold import UNFILLED, dataset_name, raw_files
 
@@ -32,7 +32,7 @@ class MeraWriter(Writer[Drafts]):
 
     def __init__(self, source: Source, request: Request, read: Read) -> None:
         super().__init__(source, request, read)
-        if source.format == "mera" and not is_hub_file(source):
+        if source.format == "mera" and not is_question_table(source):
             hint = "Add --to hub for the Hub layout, or name a .jsonl file. A copy would hold its private answers."
             raise JobError(f"{source.name} is already in MERA's format", hint)
         self.existing = existing = Existing(request.destination)
@@ -61,7 +61,7 @@ class MeraWriter(Writer[Drafts]):
 
     def write(self, taken: Taken[Drafts], output: Output) -> None:
         summary, existing, assembly = taken.summary, self.existing, self.assembly
-        if not assembly.admit(summary):
+        if not assembly.absorb_shots_report(summary):
             return
         media = MediaWriter(existing.path, output)
         assembly.build(taken.batches, media.write)
@@ -86,7 +86,7 @@ class MeraWriter(Writer[Drafts]):
         # Built metadata alone is written by hand, and new raw files would take precedence over it.
         if not document or Path(document.source.name) == folder / RAW_METADATA:
             name = self.request.name or dataset_name(real_path(folder).name)
-            shot, like = self.assembly.first_shot(), self.assembly.like
+            shot, like = self.assembly.first_shot(), self.assembly.first_in_test
             files = raw_files(name, self._access(None), self.assembly.prompts, shot, like)
             if absent := [file for file in files if not (folder / file).exists()]:
                 summary.notes.append(f"Fill in each {UNFILLED} in the raw_* files.")
@@ -104,10 +104,10 @@ class MeraWriter(Writer[Drafts]):
         roster, assembly = self.existing.roster, self.assembly
         tests = {Split(domain, True) for domain in domains}
         before = bytes(compress(roster.answered, map(tests.__contains__, roster.splits)))
-        if any(before) and not assembly.answered:
+        if any(before) and not assembly.answered_in_test:
             hint = f"Convert into another folder, or delete {TEST} first."
             raise JobError(f"{self.source.name} has no answers, and those of the folder's test would be lost", hint)
-        unanswered = sum(assembly.sizes[test] for test in tests) - assembly.answered
+        unanswered = sum(assembly.sizes[test] for test in tests) - assembly.answered_in_test
         if any(before) and unanswered > before.count(False):
             yield f"the questions with no answer went from {before.count(False):,} to {unanswered:,}"
         if lost := sorted({key for test in tests for key in roster.meta_keys.get(test, ())} - assembly.meta_keys):
@@ -117,14 +117,14 @@ class MeraWriter(Writer[Drafts]):
                 yield f"access went from {old} to {new}: check the license in {RAW_METADATA}"
 
     def _notes(self, domains: list[str | None]) -> Iterator[str]:
-        if not self.assembly.answered:
+        if not self.assembly.answered_in_test:
             yield "No question of the test has an answer."
-        if self.assembly.kept:
-            yield f"The folder keeps {counted(self.assembly.kept, 'shot')} that the source lacks."
+        if self.assembly.kept_shots:
+            yield f"The folder keeps {counted(self.assembly.kept_shots, 'shot')} that the source lacks."
         if not self.existing.home and (others := [name for name in self.existing.domains if name not in domains]):
             yield f"The source has nothing for {listing(map(quote, others))}, which stayed. Delete a folder to drop it."
         for names, family in self.assembly.templates.families.items():
-            if self.assembly.used.isdisjoint(family):
+            if self.assembly.used_templates.isdisjoint(family):
                 index = self.assembly.prompts.index(family[0])
                 yield f"No question uses prompt {index}, which names {listing(map(quote, names))}."
 

@@ -10,14 +10,13 @@ from typing import Any, NamedTuple
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Examples
-from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.reader import Source
 from jsonl_lint.core.records import as_object
 from jsonl_lint.core.wording import command, folded, listing, quote, shell_words
 from jsonl_lint.core.writer import Output, Read, Taken, Writer
 from jsonl_lint.mera.dataset import Split
 from jsonl_lint.mera.hub.names import config_name, require_distinct, table_path
-from jsonl_lint.mera.reader import dataset_of, is_hub_file
+from jsonl_lint.mera.reader import dataset_of, is_question_table
 from jsonl_lint.mera.scaffold import is_unfilled
 
 _FUNCTIONS = "utils.py"
@@ -43,7 +42,7 @@ class HarnessWriter(Writer[_Seen]):
     def __init__(self, source: Source, request: Request, read: Read) -> None:
         super().__init__(source, request, read)
         dataset = dataset_of(source)
-        if not dataset or is_hub_file(source):
+        if not dataset or is_question_table(source):
             hint = "Convert it to a MERA folder first, and make the task from that."
             raise JobError(f"a harness task describes a MERA folder, and {source.name} is not one", hint)
         if request.destination.exists() and not request.destination.is_dir():
@@ -136,8 +135,7 @@ class HarnessWriter(Writer[_Seen]):
             yield f"The task loads {self.hub_path} from the Hub. If the set is elsewhere, give --hub-path."
         elif self.is_local:
             yield "The task loads a folder on this machine. Before you submit it, give --hub-path ORG/NAME."
-        is_public = all(taken.access.get(file) == "public" for file, at in self.dataset.splits.items() if at.is_test)
-        if not is_public or self.dataset.metadata.get("license") == MERA.private_license:
+        if self.dataset.withholds_answers(taken.access):
             yield "The Hub has no answers for a private test, so its score there is 0. Keep --log_samples to score it."
         metrics = as_object(self.dataset.metadata.get("metrics"))
         if others := [name for name in metrics if folded(name) not in _AS_EXACT_MATCH and not is_unfilled(name)]:

@@ -17,7 +17,7 @@ def config_name(domain: str | None) -> str:
 
 
 def table_path(split: Split) -> str:
-    return f"{config_name(split.domain) if split.domain else 'data'}/{'test' if split.is_test else 'shots'}.parquet"
+    return f"{config_name(split.domain) if split.domain else 'data'}/{split.name}.parquet"
 
 
 def require_distinct(domains: Iterable[str | None]) -> None:

@@ -1,11 +1,11 @@
 """Writes the folder that is uploaded to the Hugging Face Hub."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from jsonl_lint.checks import secrets
 from jsonl_lint.core.conversion import Request
@@ -17,36 +17,26 @@ from jsonl_lint.core.reader import Source
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.spool import Spool
 from jsonl_lint.core.suite import chosen
-from jsonl_lint.core.templates import parse_template
 from jsonl_lint.core.wording import listing, quote, shell_words
 from jsonl_lint.core.writer import Output, Read, Taken, Writer
 from jsonl_lint.files.json.output import compact
 from jsonl_lint.mera.assembly import Assembly, destination_templates
 from jsonl_lint.mera.dataset import Dataset
-from jsonl_lint.mera.drafts import Drafter, Drafts, parsed
-from jsonl_lint.mera.folder import SHOTS, TEST, prompts_file
+from jsonl_lint.mera.drafter import Drafter
+from jsonl_lint.mera.drafts import Drafts, parsed
+from jsonl_lint.mera.folder import prompts_file
 from jsonl_lint.mera.hub.card import card
-from jsonl_lint.mera.hub.columns import Columns, has_void, plain
+from jsonl_lint.mera.hub.columns import Columns, has_void
 from jsonl_lint.mera.hub.names import config_name, require_distinct, table_path
+from jsonl_lint.mera.hub.rows import Rows, rows_of, stored_pages
 from jsonl_lint.mera.media import Media, content_of, merge
-from jsonl_lint.mera.questions import beside_the_question, is_media, named_inputs, spelled
 from jsonl_lint.mera.reader import dataset_of
 from jsonl_lint.mera.review.recognition import is_review
 
 _CARD = "README.md"
-_PAGE_BYTES = 16 << 20
 
 
-class _Rows(NamedTuple):
-    file: str
-    rows: list[Record]
-    fields: Counter[str]
-    """Those that may need a decision."""
-    media: set[str]
-    """The inputs that are files."""
-
-
-class HubWriter(Writer[Drafts | _Rows]):
+class HubWriter(Writer[Drafts | Rows]):
     """A MERA source's questions pass through. Those of any other are put together as for a MERA folder."""
 
     options = ("shots", "shots-from", "access", "name", "keep", "domains")
@@ -85,21 +75,21 @@ class HubWriter(Writer[Drafts | _Rows]):
         if self.drafter:
             self.drafter.prepare(examples)
 
-    def take(self, examples: Examples[Any]) -> Drafts | _Rows:
+    def take(self, examples: Examples[Any]) -> Drafts | Rows:
         if self.drafter:
             return self.drafter.take(examples)
-        return _rows(examples.file, examples.records.values, examples.templates or [], self.drop)
+        return rows_of(examples.file, examples.records.values, examples.templates or [], self.drop)
 
     def replaced(self) -> list[Path]:
         return list(self.request.destination.glob("*/*.parquet"))
 
-    def _assembled(self, assembly: Assembly, taken: Taken[Any]) -> Iterator[_Rows]:
+    def _assembled(self, assembly: Assembly, taken: Taken[Any]) -> Iterator[Rows]:
         assembly.build(taken.batches, partial(merge, self.media))
         assembly.account(taken.summary)
-        splits = {f"{split.domain or '.'}/{TEST if split.is_test else SHOTS}": split for split in assembly.sizes}
+        splits = {f"{split.domain or '.'}/{split.file_name}": split for split in assembly.sizes}
         self.dataset = self.dataset._replace(splits=splits)
         return (
-            _rows(file, questions, [assembly.prompts[item["instruction"]] for item in questions], self.drop)
+            rows_of(file, questions, [assembly.prompts[item["instruction"]] for item in questions], self.drop)
             for file, split in splits.items()
             for questions in (parsed([page]) for page in assembly.pages(split))
         )
@@ -113,9 +103,9 @@ class HubWriter(Writer[Drafts | _Rows]):
 
     def write(self, taken: Taken[Any], output: Output) -> None:
         summary, destination = taken.summary, self.request.destination
-        if self.assembly and not self.assembly.admit(summary):
+        if self.assembly and not self.assembly.absorb_shots_report(summary):
             return
-        batches: Iterable[_Rows] = self._assembled(self.assembly, taken) if self.assembly else taken.batches
+        batches: Iterable[Rows] = self._assembled(self.assembly, taken) if self.assembly else taken.batches
         dataset = self.dataset
         pages: dict[str, Spool[list[Record]]] = defaultdict(lambda: Spool(1))
         columns, fields, sizes, has_voids = Columns(), Counter[str](), Counter[str](), False
@@ -127,8 +117,7 @@ class HubWriter(Writer[Drafts | _Rows]):
                 has_voids = has_voids or any(has_void(row["meta"]) for row in rows)
                 pages[file].append(rows)
         access = dict.fromkeys(dataset.splits, str(self.request.access)) if self.assembly else taken.access
-        private = any(access.get(file) != "public" for file, split in dataset.splits.items() if split.is_test)
-        private |= dataset.metadata.get("license") == MERA.private_license
+        private = dataset.withholds_answers(access)
         _require_decisions(fields, self.request.keep, self.drop, private)
         configs = _configs(dataset, sizes)
         _refuse_strangers(destination, {_CARD, *(path for splits in configs.values() for path, _ in splits.values())})
@@ -136,8 +125,8 @@ class HubWriter(Writer[Drafts | _Rows]):
         for file, split in dataset.splits.items():
             if sizes[file]:
                 withheld = private and split.is_test
-                ready = (_finished(rows, columns, self._content, file, withheld) for rows in pages[file])
-                columns.write(output.create(table_path(dataset.splits[file])), split.domain, chain.from_iterable(ready))
+                ready = (stored_pages(rows, columns, self._content, file, withheld) for rows in pages[file])
+                columns.write(output.create(table_path(split)), split.domain, chain.from_iterable(ready))
         name = dataset.metadata.get("dataset_name")
         name = name if type(name) is str else destination.resolve().name
         output.write(_CARD, [card(name, dataset.metadata, configs, private)])
@@ -172,21 +161,6 @@ def _changes(columns: Columns, private: bool, has_voids: bool) -> Iterator[str]:
         yield f"the numbers in {quote(name)} were stored as floats, without their spelling"
     if has_voids:
         yield "null and {} in meta were stored as absent values"
-
-
-def _rows(file: str, questions: Sequence[Record], templates: Sequence[str], drop: Collection[str]) -> _Rows:
-    rows, fields, media = [], list[str](), set[str]()
-    for question, template in zip(questions, templates, strict=True):
-        given, rest = named_inputs(question["inputs"], parse_template(template)), beside_the_question(question)
-        beside = [name for name in given if name not in parse_template(template).names]
-        media.update(name for name in beside if is_media(name) and given[name])
-        # No prompt shows an unused input, so it may hold anything that meta may.
-        unused = [name for name in beside if not is_media(name)]
-        fields += (*rest, *unused)
-        inputs = {name: spelled(value) for name, value in given.items() if name not in drop or name not in unused}
-        meta = {name: plain(value) for name, value in rest.items() if name not in drop}
-        rows.append({"instruction": template, "inputs": inputs, "outputs": plain(question["outputs"]), "meta": meta})
-    return _Rows(file, rows, Counter(name for name in fields if name != "id"), media)
 
 
 def _require_decisions(fields: Counter[str], keep: Sequence[str], drop: Sequence[str], private: bool) -> None:
@@ -235,30 +209,3 @@ def _learn_types(columns: Columns, pages: dict[str, Spool[list[Record]]], datase
         raise JobError("no question has any inputs, and a Parquet table cannot hold an empty object")
     if columns.arrow.types.is_null(columns.types["outputs",]):
         columns.types["outputs",] = columns.arrow.string()
-
-
-def _finished(
-    rows: list[Record], columns: Columns, content: Callable[[str, str], bytes | str], file: str, withheld: bool
-) -> Iterator[list[Record]]:
-    """The rows as they are stored, in pages that stay small when media is embedded."""
-    kind, types = columns.types["outputs",], columns.arrow.types
-    blank: object = "" if types.is_string(kind) else [] if types.is_list(kind) else None
-    page, size = [], 0
-    for row in rows:
-        inputs = dict(row["inputs"])
-        for name in columns.as_text.intersection(inputs):
-            inputs[name] = None if inputs[name] is None else str(inputs[name])
-        for name in columns.media.intersection(inputs):
-            found = content(file, str(inputs[name])) if inputs[name] else None
-            if isinstance(found, str):
-                raise JobError(
-                    f"the {name} of question {row['meta']['id']} in {file} {found}", "Give the path of one file."
-                )
-            inputs[name] = None if found is None else {"bytes": found, "path": inputs[name]}
-            size += len(found or b"")
-        page.append(row | {"inputs": inputs, "outputs": blank if withheld else row["outputs"]})
-        if size > _PAGE_BYTES:
-            yield page
-            page, size = [], 0
-    if page:
-        yield page

@@ -1,6 +1,5 @@
 """The edits in a review workbook: the cells that differ from what it was written with."""
 
-import pickle
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from typing import Any
@@ -39,7 +38,7 @@ class CellEdits:
             raise JobError(message, "Mend the ids as check says, and then write a new workbook.")
         written = file.origin.keys() if file.origin else ()
         self._positions = {self._key(*key): position for position, key in enumerate(written)}
-        self._shelf = Shelf()
+        self._shelf = Shelf[Record]()
         self._edited: dict[Key, int] = {}
         self._new: list[int] = []
         self._deleted: set[Key] = set()
@@ -58,16 +57,16 @@ class CellEdits:
         seen: set[Key] = set()
         for row in rows:
             if (number := row["meta"].get("id")) is None:
-                self._new.append(self._shelf.put(pickle.dumps(row)))
+                self._new.append(self._shelf.put(row))
                 continue
-            if (key := self._key(row[ROW].domain, number)) in seen:
+            if (key := self._key(row[ROW].split.domain, number)) in seen:
                 raise JobError(f"two rows of {self._file.name} have the id {number}", "Clear the new question's.")
             seen.add(key)
             if self._origin and key not in self._positions:
                 message = f"{self._file.name} was written with no question {number}"
                 raise JobError(message, "Ids cannot be edited. Leave a new question's empty.")
             if self._edited_columns(key, row):
-                self._edited[key] = self._shelf.put(pickle.dumps(row))
+                self._edited[key] = self._shelf.put(row)
         self._deleted = self._positions.keys() - seen if is_complete else set()
         self._asked = {self._asked_in(self._written(key)) for key in self._positions}
 
@@ -89,7 +88,7 @@ class CellEdits:
             return split, question
         fields = fields_of(question, split, self._origin.answers if self._origin else None)
         held = {name: stamp(cell_of(fields, name, self._file.as_json)) for name in self._columns}
-        row = pickle.loads(self._shelf.get(self._edited.pop(key))) if key in self._edited else None
+        row = self._shelf.get(self._edited.pop(key)) if key in self._edited else None
         written = self._written(key) or held
         self._require_same_question(number, held, written, row[ROW].stamps if row else written)
         if key in self._deleted:
@@ -104,7 +103,7 @@ class CellEdits:
         return self._with(edited, row, split, question)
 
     def _with(self, edited: list[str], row: Record, split: Split, question: Record) -> tuple[Split, Record]:
-        wanted, changed = Split(*row[ROW][:2]), deepcopy(question)
+        wanted, changed = row[ROW].split, deepcopy(question)
         values = fields_of(row, wanted)
         for name in filter(self._file.paths.__contains__, edited):
             if name in values:
@@ -131,11 +130,11 @@ class CellEdits:
                 f"{self._file.name} was not written from the questions in {self._existing.path}", _START_AGAIN
             )
         for number in (*self._edited.values(), *self._new):
-            row = pickle.loads(self._shelf.get(number))
+            row = self._shelf.get(number)
             if "id" in row["meta"]:
                 message = f"{self._existing.path} has no question {row['meta']['id']} to edit"
                 raise JobError(message, "Clear that id to add the row as a new question, or delete the row.")
-            domain, is_test, _ = row.pop(ROW)
+            domain, is_test = row.pop(ROW).split
             yield Split(domain or self._existing.home, is_test), row
 
     def notes(self) -> Iterator[str]:

@@ -11,7 +11,6 @@ from jsonl_lint.files.json.values import is_json, parse_exactly
 from jsonl_lint.mera.dataset import Split
 from jsonl_lint.mera.review.recognition import DOMAIN, ID, INPUTS, INSTRUCTION, OUTPUTS, SPLIT
 
-SPLIT_NAMES = {True: "test", False: "shots"}
 _LABELS = "meta.categories"
 
 
@@ -20,7 +19,7 @@ def fields_of(question: Record, split: Split, answers: str | None = None) -> Rec
     inputs, outputs, meta = question.get(INPUTS), question.get(OUTPUTS), as_object(question.get("meta"))
     if answers and type(outputs) is list and set(map(type, outputs)) == {str}:
         outputs = outputs[0] if answers == "first" else BEDROCK.answer_separator.join(outputs)
-    fields = {SPLIT: SPLIT_NAMES[split.is_test], OUTPUTS: outputs, INSTRUCTION: question.get(INSTRUCTION)}
+    fields = {SPLIT: split.name, OUTPUTS: outputs, INSTRUCTION: question.get(INSTRUCTION)}
     fields |= {DOMAIN: split.domain} if split.domain else {}
     fields |= {f"{INPUTS}.{name}": inputs[name] for name in inputs} if type(inputs) is dict else {INPUTS: inputs}
     for name, value in meta.items():

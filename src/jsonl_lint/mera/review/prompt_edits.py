@@ -1,6 +1,5 @@
 """The edits in a workbook of finished prompts. It has no ids, so its rows are known by their text and order."""
 
-import pickle
 from array import array
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
@@ -39,7 +38,7 @@ class PromptEdits:
         self._name, self._existing = source.name, existing
         self._columns = getattr(source.files[0].file, "columns", ())
         self._kept = [name for name in self._columns if name not in (*FLAT_KEYS, "id") and not name.endswith(AS_JSON)]
-        self._shelf = Shelf()
+        self._shelf = Shelf[_Row]()
         self._rows: dict[int, int] = {}
         """By the position of its question in the folder."""
         self._new: list[int] = []
@@ -52,17 +51,13 @@ class PromptEdits:
         texts = ([str(text or "") for text in column] for column in (prompts, answers, examples.categories))
         return list(map(_Row, examples.numbers, *texts, examples.notes_by_record()))
 
-    def _row(self, number: int) -> _Row:
-        row: _Row = pickle.loads(self._shelf.get(number))
-        return row
-
     def _prompt(self, question: Record) -> str:
         return finished_prompt(self._existing.template(question.get("instruction")), question.get("inputs")) or ""
 
     def gather(self, rows: Iterable[_Row], is_complete: bool) -> None:
         new, old, tested = array("Q"), array("Q"), bytearray()
         for row in rows:
-            self._shelf.put(pickle.dumps(row))
+            self._shelf.put(row)
             new.append(_digest(row.prompt))
         for split, question in self._existing.questions(whole=True):
             old.append(_digest(self._prompt(question)))
@@ -84,7 +79,7 @@ class PromptEdits:
     def _match_edited(self, matching: Matching) -> None:
         if not 0 < len(wanted := matching.unpaired()[0]) <= MOST_COMPARED:
             return
-        rows = list(map(self._row, wanted))
+        rows = list(map(self._shelf.get, wanted))
         answers = {row.answer for row in rows}
         matching.by_likeness(
             (Likeness(number, row.prompt, row.answer) for number, row in zip(wanted, rows, strict=True)),
@@ -98,7 +93,7 @@ class PromptEdits:
     def revised(self, split: Split, question: Record) -> tuple[Split, Record]:
         if (number := self._rows.get(next(self._position))) is None:
             return split, question
-        row, changed = self._row(number), deepcopy(question)
+        row, changed = self._shelf.get(number), deepcopy(question)
         if _digest(row.prompt) != _digest(self._prompt(question)):
             template = self._existing.template(question.get("instruction")) or ""
             earlier = named_inputs(question["inputs"], parse_template(template))
@@ -126,7 +121,7 @@ class PromptEdits:
 
     def additions(self) -> Iterator[tuple[Split, Record]]:
         texts = self._existing.prompts.texts if self._existing.prompts else ()
-        for row in map(self._row, self._new):
+        for row in map(self._shelf.get, self._new):
             fits = ((index, inputs_in(row.prompt, text, {})) for index, text in enumerate(texts))
             worded = [(index, inputs) for index, inputs in fits if inputs]
             # A bare question takes a template's only placeholder.

@@ -21,11 +21,11 @@ from jsonl_lint.mera.fitting import inputs_named
 from jsonl_lint.mera.folder import TEST, Folder, Prompts, listed_prompts, prompts_file
 from jsonl_lint.mera.questions import ROW, Row, is_id, template_of
 from jsonl_lint.mera.reader import question_reader, records_of
-from jsonl_lint.mera.review.cells import SPLIT_NAMES, path_of, put, stamp, value_of
+from jsonl_lint.mera.review.cells import path_of, put, stamp, value_of
 from jsonl_lint.mera.review.origin import TITLE, Origin, read_origin
 from jsonl_lint.mera.review.recognition import AS_JSON, DOMAIN, ID, INPUTS, INSTRUCTION, OUTPUTS, OWN_COLUMNS, SPLIT
 
-_SPLITS = {"": True, "shot": False} | {name: is_test for is_test, name in SPLIT_NAMES.items()}
+_IS_TEST = {"": True, "test": True, "shot": False, "shots": False}
 
 
 def open_review(found: Input, request: Request) -> Source:
@@ -39,13 +39,13 @@ def open_review(found: Input, request: Request) -> Source:
         message = f"{table.name} is a review workbook, but has no column {listing(map(quote, lost), 'or')}"
         raise JobError(message, "Put it back, with its header as it was written. A column may be hidden instead.")
     prompts, cited = _prompts(table.name, origin, request)
-    has_test = any(_SPLITS.get(cells.get(SPLIT, "")) for cells in found.file.sample)
+    has_test = any(_IS_TEST.get(cells.get(SPLIT, "")) for cells in found.file.sample)
     is_whole = not request.renders or (request.subset == "test" and not has_test)
     file = ReviewFile(table, origin, prompts, "all" if is_whole else request.subset)
     opened = Opened(file)
     dataset = Dataset(prompts, found.path.parent if found.path else Path(), {file.name: Split(None, has_test)})
     every_shot = records_of(ReviewFile(table, origin, prompts, "shots"))
-    shots = ((shot[ROW].domain, shot) for shot in every_shot if shot is not UNREADABLE)
+    shots = ((shot[ROW].split.domain, shot) for shot in every_shot if shot is not UNREADABLE)
     reader, checks = question_reader(found.name, dataset, opened.sample, shots, request)
     notes = []
     if others := [name for name in file.names if name not in (ID, SPLIT, DOMAIN) and not path_of(name)]:
@@ -121,7 +121,7 @@ class ReviewFile:
         batch = rows._replace(values=questions, faults=faults)
         if self._subset == "all":
             return batch
-        return batch.keep(item is UNREADABLE or SPLIT_NAMES[item[ROW].is_test] == self._subset for item in questions)
+        return batch.keep(item is UNREADABLE or item[ROW].split.name == self._subset for item in questions)
 
     def _question(self, number: int, cells: Record) -> Record:
         question: Record = {INSTRUCTION: None, INPUTS: {}, OUTPUTS: "", "meta": {}}
@@ -129,7 +129,7 @@ class ReviewFile:
             if not (written.isdecimal() and len(written) < 19 and is_id(int(written))):
                 raise _BadCell(ID, f"the id {quote(written)} is not a whole number", "Leave a new question's empty.")
             question["meta"][ID] = int(written)
-        if (is_test := _SPLITS.get(cells.get(SPLIT, "").strip().lower())) is None:
+        if (is_test := _IS_TEST.get(cells.get(SPLIT, "").strip().lower())) is None:
             raise _BadCell(SPLIT, f"there is no split {quote(cells[SPLIT])}", "Write test or shots.")
         for column, path in self.paths.items():
             if (cell := cells.get(self.names[column])) is not None:
@@ -144,7 +144,7 @@ class ReviewFile:
                 if name in self._blank:
                     question[INPUTS].setdefault(name, "")
         stamps = {column: stamp(cells.get(name, "")) for column, name in self.names.items()}
-        question[ROW] = Row(cells.get(DOMAIN, "").strip() or None, is_test, stamps)
+        question[ROW] = Row(number, Split(cells.get(DOMAIN, "").strip() or None, is_test), stamps)
         return question
 
     def _instruction(self, number: int, question: Record) -> Any:

@@ -85,7 +85,7 @@ class _Revision:
     def __init__(self, existing: Existing) -> None:
         self._existing = existing
         self._dataset = Dataset(existing.prompts, existing.dataset.path)
-        self._shelf = Shelf()
+        self._shelf = Shelf[bytes]()
         self._pages: dict[Split, list[int]] = defaultdict(list)
         self._arrivals: dict[Split, list[int]] = defaultdict(list)
         self._sizes: Counter[Split] = Counter()
@@ -112,7 +112,7 @@ class _Revision:
                 if revised[1] is question:
                     continue
                 self._ids["edited"].append(number)
-                self._admit(*revised, is_asked_anew=revised[1].get("inputs") != question.get("inputs"))
+                self._require_sound(*revised, is_asked_anew=revised[1].get("inputs") != question.get("inputs"))
             self._changed.add(split)
         self._keep(split, staying, self._pages)
 
@@ -127,7 +127,7 @@ class _Revision:
                 self._receive(split, question)
 
     def _receive(self, split: Split, question: Record) -> None:
-        self._admit(split, question, is_asked_anew=True)
+        self._require_sound(split, question, is_asked_anew=True)
         self._keep(split, [question], self._arrivals)
         self._changed.add(split)
 
@@ -136,7 +136,7 @@ class _Revision:
         self._identities[split.is_test] += identities(question.get("inputs") for question in questions)
         self._sizes[split] += len(questions)
 
-    def _admit(self, split: Split, question: Record, is_asked_anew: bool) -> None:
+    def _require_sound(self, split: Split, question: Record, is_asked_anew: bool) -> None:
         """The row has passed its checks, but the folder may hold more of the question than the row does."""
         existing, number, inputs = self._existing, question["meta"].get("id"), question.get("inputs")
         if Split(split.domain, True) not in existing.files or existing.home not in (None, split.domain):
@@ -155,7 +155,7 @@ class _Revision:
             self._touched[identities([inputs])[0]] = number
 
     def write(self, output: Output) -> None:
-        shown = {*self._identities[False], *self._existing.example}
+        shown = {*self._identities[False], *self._existing.example_identities}
         if leaked := [
             self._touched[item] for item in self._identities[True] if item in shown and item in self._touched
         ]:

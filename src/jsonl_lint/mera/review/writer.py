@@ -15,7 +15,6 @@ from jsonl_lint.core.records import Record
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.core.writer import Output, Read, Taken, Writer
 from jsonl_lint.files.tables.workbook_writer import is_too_long, write_sheet
-from jsonl_lint.mera.dataset import Split
 from jsonl_lint.mera.matching import NO_ID
 from jsonl_lint.mera.questions import ROW, is_embedded, is_id
 from jsonl_lint.mera.reader import dataset_of
@@ -40,7 +39,7 @@ class ReviewWriter(Writer[list[Record]]):
     def _rows(self, examples: Examples[Any]) -> list[Record]:
         rows = []
         for question in examples.records.values:
-            split = Split(*question[ROW][:2]) if ROW in question else self.dataset.splits[examples.file]
+            split = question[ROW].split if ROW in question else self.dataset.splits[examples.file]
             rows.append(fields := fields_of(question, split, self.request.answers))
             for column, value in fields.items():
                 if is_embedded(value):
