@@ -1,6 +1,8 @@
 """A sheet's labels, domains and pictures, on their way into a MERA folder."""
 
 import json
+import os
+import sys
 from pathlib import Path
 
 import pyarrow.parquet as parquet
@@ -147,3 +149,31 @@ def test_the_hint_for_a_placeholder_leads_to_a_folder():
     assert "--map inputs.claim=FIELD" in item.hint
     assert convert(source, "Set", prompts=given, map={"inputs.claim": "question"}).ok
     assert questions()[0]["inputs"] == {"claim": "One?"}
+
+
+def illustrated(subject, picture):
+    write(f"{subject}/1.png", picture)
+    return write(f"{subject}/quiz.csv", f"subject,question,image,answer\n{subject},What is in {subject}?,1.png,a cat")
+
+
+def test_a_picture_is_replaced_only_for_the_sources_own_questions():
+    convert(illustrated("art", "first"), "Set", domains="subject")
+    with pytest.raises(JobError, match="would change for a question that the source lacks"):
+        convert(illustrated("maps", "second"), "Set", domains="subject", force=True)
+    assert read("Set/samples/1.png") == "first"
+    summary = convert(illustrated("art", "third"), "Set", domains="subject", force=True)
+    assert "replaced 1 file in samples/" in summary.changes and read("Set/samples/1.png") == "third"
+
+
+def test_a_task_with_pictures_is_not_offered_to_the_dummy_model():
+    convert(illustrated("art", "first"), "Set")
+    assert convert("Set", "task", to="harness").next_command == "lm_eval validate --include_path task --tasks set"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems take no such name.")
+def test_a_domain_whose_name_is_not_text_is_refused():
+    convert(quiz(), "Set", domains="Предмет")
+    Path("Set/Физика").rename(os.fsdecode("Set/Физика".encode("cp1251")))
+    for source, destination, options in (("Set", "out.xlsx", {}), (quiz(), "Set", {"domains": "Предмет"})):
+        with pytest.raises(JobError, match="not in this system's encoding"):
+            convert(source, destination, force=True, **options)

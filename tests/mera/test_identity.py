@@ -106,3 +106,11 @@ def test_ids_run_on_when_domains_are_converted_one_by_one():
     assert [item["meta"]["id"] for item in document("Set/two/test.json")["data"]] == [7, 8, 9, 10]
     with pytest.raises(JobError, match="divided into domains"):
         convert("a.jsonl", "Set", force=True)
+
+
+def test_the_summary_names_the_answers_and_meta_that_the_source_replaces():
+    converted(rows := [row | {"category": "things"} for row in source()])
+    with editing("Set/test.json") as test:
+        test["data"][1]["outputs"], test["data"][2]["meta"]["category"] = "iron", "space"
+    assert converted(rows).changes == ["changed the answer of 1 question: id 2", "changed the meta of 1 question: id 3"]
+    assert converted(rows).changes == []

@@ -57,7 +57,7 @@ def test_the_summary_names_every_change():
     assert ("id", "meta.source_source_id") in summary.mapping
     assert "empty reference" in summary.changes[0]
     assert document("my-set/raw_dataset_meta.json")["dataset_name"] == "MySet"
-    assert read("my-set/.gitignore") == "test.json\nshots.json\n"
+    assert read("my-set/.gitignore") == "test.json\nshots.json\n*.xlsx\n"
 
 
 def test_shots_span_categories_and_share_no_question_with_the_test():
@@ -283,4 +283,6 @@ def test_force_names_the_answers_and_fields_that_go():
     assert convert(write("in.jsonl", rows), "Set", force=True).changes == [
         "the questions with no answer went from 0 to 2",
         'the test no longer has "category" in meta',
+        "changed the answer of 2 questions: ids 2 and 3",
+        "changed the meta of 3 questions: ids 1, 2 and 3",
     ]

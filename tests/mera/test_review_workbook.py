@@ -46,7 +46,7 @@ class Rows:
         self.header = [cell.value.removesuffix(" (JSON)") for cell in sheet[1]]
 
     def number(self, wanted):
-        return next(cell.row for cell in self.sheet["A"] if cell.value == str(wanted))
+        return next(cell.row for cell in self.sheet["A"] if cell.value == (wanted and str(wanted)))
 
     def set(self, wanted, column, value):
         self.sheet.cell(self.number(wanted), self.header.index(column) + 1).value = value
@@ -306,3 +306,99 @@ def test_a_new_row_in_a_sample_of_finished_prompts_replaces_no_question():
     asked = [template.format(question=text) for text in ("Is rain wet?", "Can owls fly?")]
     convert(write("flat.jsonl", [{"prompt": text, "referenceResponse": "Yes"} for text in asked]), "flat.xlsx")
     assert convert("flat.xlsx", "Long", force=True).changes == ["added 1 question: id 5"]
+
+
+NEW = {"domain": "two", "inputs.q": "New?", "outputs": "Yes"}
+
+
+def test_an_added_row_can_be_edited_in_the_same_workbook():
+    with reviewing() as rows:
+        rows.add(NEW)
+    back()
+    with reviewing() as rows:
+        rows.set(None, "outputs", "No")
+    assert back().changes == ["edited 1 question: id 12"]
+    assert by_id()[12] == {"instruction": 2, "inputs": {"q": "New?"}, "outputs": "No", "meta": {"id": 12}}
+
+
+def test_a_row_whose_id_was_cleared_keeps_it():
+    before = contents()
+    with reviewing() as rows:
+        rows.set(7, "id", None)
+    assert back().changes == [] and contents() == before
+
+
+def test_a_new_row_that_repeats_a_question_is_named():
+    with reviewing() as rows:
+        rows.add(NEW)
+        rows.add(NEW | {"outputs": "No"})
+    summary = back()
+    assert summary.changes == ["added 1 question: id 12"]
+    assert summary.notes == ["Not added, since another question asks the same: row 14."]
+
+
+def test_the_id_of_a_deleted_question_is_not_given_out_by_a_workbook_that_had_it():
+    convert("Set", "second.xlsx")
+    with reviewing() as first, reviewing("second.xlsx") as second:
+        first.delete(11)
+        second.add(NEW)
+    back()
+    assert back("second.xlsx").changes == ["added 1 question: id 12"]
+
+
+def test_a_deleted_row_does_not_remove_the_question_that_took_its_id():
+    with reviewing() as rows:
+        rows.delete(11)
+    back()
+    convert("Set", "second.xlsx")
+    with reviewing("second.xlsx") as rows:
+        rows.add(NEW)
+    back("second.xlsx")
+    assert back().changes == [] and by_id()[11]["outputs"] == "Yes"
+
+
+def test_a_reworded_question_can_still_be_deleted():
+    with reviewing() as rows:
+        rows.set(7, "inputs.q", "Other words?")
+    back()
+    with reviewing() as rows:
+        rows.delete(7)
+    assert back().changes == ["removed 1 question: id 7"]
+
+
+def test_an_input_that_the_prompt_would_hide_asks_for_another_prompt():
+    with reviewing() as rows:
+        for column, cell in (("inputs.option_a", "x"), ("inputs.option_b", "y"), ("outputs", "Б")):
+            rows.set(7, column, cell)
+    with pytest.raises(JobError, match='the prompt of question 7 does not show its "option_a" and "option_b"'):
+        back()
+    with reviewing() as rows:
+        rows.set(7, "instruction", None)
+    back()
+    assert by_id()[7]["instruction"] in (0, 1)
+    assert by_id()[7]["inputs"].keys() == {"context", "q", "option_a", "option_b"}
+
+
+def test_a_new_row_gets_a_prompt_with_the_labels_of_its_answer():
+    with editing("Set/raw_dataset_meta.json") as metadata:
+        metadata["prompts"].append("{context} {q}\nA. {option_a}\nB. {option_b}")
+    with reviewing() as rows:
+        for number in range(3):
+            rows.add(NEW | {"inputs.q": f"{number}?", "inputs.option_a": "x", "inputs.option_b": "y", "outputs": "B"})
+    back()
+    assert [by_id()[number]["instruction"] for number in (12, 13, 14)] == [3, 3, 3]
+
+
+def test_a_new_row_with_no_domain_is_named_by_its_row():
+    with reviewing() as rows:
+        rows.add(NEW | {"domain": None})
+    with pytest.raises(JobError, match="the new question in row 13 has no domain") as raised:
+        back()
+    assert raised.value.hint == 'Write "one" or "two" in that cell.'
+
+
+def test_the_summary_names_an_emptied_answer_and_an_edit_that_moved():
+    with reviewing() as rows:
+        rows.set(5, "outputs", None)
+        rows.set(5, "domain", "two")
+    assert back().changes == [f"{what} 1 question: id 5" for what in ("edited", "emptied the answer of", "moved")]

@@ -24,7 +24,7 @@ WRITERS = {
 
 _FOR_SOME_SOURCES = {
     "xlsx": (is_for_review, "mera.review.writer.ReviewWriter"),
-    "mera": (returns_to_folder, "mera.review.revision.RevisionWriter"),
+    "mera": (returns_to_folder, "mera.review.revision_writer.RevisionWriter"),
 }
 """A format's other writer, with how to tell that the source calls for it."""
 

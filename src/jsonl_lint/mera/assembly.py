@@ -57,7 +57,9 @@ class Assembly:
         self.used_templates: set[str] = set()
         """The first template of each family that a question has."""
         self.meta_keys: set[str] = set()
-        self.answered_in_test = self.kept_shots = 0
+        self.answered_in_test = 0
+        self.kept_shots: list[int] = []
+        """Those that the source lacks, by their rows in the folder's roster."""
         self.first_in_test: Record = {}
         self._request = request
         self._unfinished: Iterator[tuple[Split, bytes]] = iter(())
@@ -95,12 +97,7 @@ class Assembly:
                 where = f" of {quote(domain)}" if domain else ""
                 raise JobError(f"every record is a shot or the documentation's example, so the test{where} is empty")
         placement.give_ids(splits)
-        self._changes = [*placement.renamed(), *placement.changes(splits)]
-        if left_out := splits.count(None):
-            self._changes.append(
-                f"{counted(left_out, 'record')} stayed out of the test, as a shot or the documentation's example"
-            )
-        self.kept_shots = len(placement.kept_shots)
+        self.kept_shots = placement.kept_shots
         self.sizes.update(placement.roster.splits[old] for old in placement.kept_shots)
         self._unfinished = self._each_page(batches, splits, placement, store)
 
@@ -120,6 +117,11 @@ class Assembly:
             yield from ((split, b",".join(page)) for split, page in pages.items())
             first += len(drafts.templates)
         self._keep_shots(placement)
+        self._changes = [*placement.renamed(), *placement.changes(splits)]
+        if left_out := splits.count(None):
+            self._changes.append(
+                f"{counted(left_out, 'record')} stayed out of the test, as a shot or the documentation's example"
+            )
 
     def _placement(self, batches: Iterable[Drafts]) -> Placement:
         placement, request = Placement(batches, self._existing), self._request
@@ -154,9 +156,12 @@ class Assembly:
             owns = (own if old == UNMATCHED else roster.instructions[old] for own, old in pairs)
         turns = map(next, map(getitem, map(spreads.__getitem__, splits), drafts.templates))
         instructions = list(map(cache(self._instruction), drafts.templates, turns, owns))
-        texts = drafts.texts(map(itemgetter(0), instructions), placement.ids[rows])
+        texts: Iterable[bytes] = drafts.texts(map(itemgetter(0), instructions), placement.ids[rows])
         if any(map(itemgetter(1), instructions)):
             texts = map(_relabelled, texts, map(itemgetter(1), instructions))
+        if roster.splits:
+            texts = list(texts)
+            placement.compare(compress(count(first), splits), parsed(compress(texts, splits)))
         pages: dict[Split, list[bytes]] = defaultdict(list)
         for row, split, text in zip(count(first), splits, texts):
             if split and split.is_test:

@@ -14,25 +14,36 @@ from jsonl_lint.core.writer import Output
 from jsonl_lint.files.json.output import RecordsWriter
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.mera.dataset import Split, example_inputs
-from jsonl_lint.mera.folder import RECORDS_KEY, SHOTS, TEST, Folder, domain_name, listed_prompts, question_file
+from jsonl_lint.mera.folder import (
+    RECORDS_KEY,
+    SHOTS,
+    TEST,
+    Folder,
+    domain_name,
+    listed_prompts,
+    question_file,
+    require_text_names,
+)
 from jsonl_lint.mera.matching import NO_ID, source_key
-from jsonl_lint.mera.questions import SOURCE_ID, identities, is_id, template_of
+from jsonl_lint.mera.questions import SOURCE_ID, answer_digests, identities, is_id, meta_digests, template_of
 
 
 class Roster(NamedTuple):
-    """Who the folder's questions are, without their text. Each list has an item for each."""
+    """Who the folder's questions are, without their text. Each sequence has an item for each."""
 
     splits: list[Split]
     ids: "array[int]"
     instructions: list[int | str | None]
     identities: "array[int]"
-    keys: "array[int]"
+    source_keys: "array[int]"
+    answer_digests: "array[int]"
+    meta_digests: "array[int]"
     answered: bytearray
     meta_keys: dict[Split, set[str]]
 
     @classmethod
     def empty(cls) -> "Roster":
-        return cls([], array("q"), [], array("Q"), array("Q"), bytearray(), {})
+        return cls([], array("q"), [], array("Q"), array("Q"), array("Q"), array("Q"), bytearray(), {})
 
 
 class Existing:
@@ -56,6 +67,7 @@ class Existing:
             if (domain.folder / name).is_file() and (domain.name or not self.home)
         }
         self.domains = list(dict.fromkeys(split.domain for split in self.files if split.domain))
+        require_text_names([self.home, *self.domains])
         self.headers: dict[Split, Record] = {}
         """What stands around the questions of each file that has been read."""
 
@@ -107,7 +119,9 @@ class Existing:
                 roster.ids.extend(meta["id"] if is_id(meta.get("id")) else NO_ID for meta in metas)
                 roster.instructions.extend(map(shared.setdefault, instructions, instructions))
                 roster.identities.extend(identities(question.get("inputs") for question in questions))
-                roster.keys.extend(source_key(split.domain, meta.get(SOURCE_ID)) for meta in metas)
+                roster.source_keys.extend(source_key(split.domain, meta.get(SOURCE_ID)) for meta in metas)
+                roster.answer_digests.extend(answer_digests(questions))
+                roster.meta_digests.extend(meta_digests(questions))
                 roster.answered.extend(bool(question.get("outputs")) for question in questions)
                 roster.meta_keys.setdefault(split, set()).update(*metas)
         return roster

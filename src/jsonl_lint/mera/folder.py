@@ -1,7 +1,7 @@
 """Finds the files of a MERA folder, and reads its metadata."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
@@ -9,6 +9,7 @@ from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.mera import MERA
 from jsonl_lint.core.findings import Place, Unreadable
 from jsonl_lint.core.records import DOCUMENT, UNREADABLE, as_object
+from jsonl_lint.core.wording import quote
 from jsonl_lint.files.json.document import array_start
 from jsonl_lint.files.json.file import DocumentFile, LinesFile
 from jsonl_lint.files.json.values import MARK
@@ -87,6 +88,14 @@ class Folder:
 def domain_name(folder: Path) -> str:
     """As the dataset lists it, so a link is known by its own name."""
     return os.path.basename(os.path.abspath(folder))  # noqa: PTH100, PTH119 (Path.resolve would follow the link)
+
+
+def require_text_names(domains: Iterable[str | None]) -> None:
+    """A domain's name is written into files, so it must be text."""
+    for name in filter(None, domains):
+        if (readable := name.encode(errors="replace").decode()) != name:
+            message = f"the name of the folder {quote(readable)} is not in this system's encoding"
+            raise JobError(message, "Rename it, or set PYTHONUTF8=1 if it is in UTF-8.")
 
 
 def question_file(stored: Stored) -> DocumentFile | LinesFile:

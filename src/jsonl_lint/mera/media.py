@@ -85,6 +85,8 @@ class MediaWriter:
         self._folder = folder
         self._output = output
         self._written: dict[int, int] = {}
+        self.replaced: set[str] = set()
+        """The paths under which the folder had another file."""
 
     @property
     def has_any(self) -> bool:
@@ -103,6 +105,7 @@ class MediaWriter:
         if isinstance(content, bytes):
             self._output.write(path, [content])
         elif not (target.is_file() and filecmp.cmp(content, target, shallow=False)):
+            self.replaced.update([path] if target.is_file() else ())
             with Path(content).open("rb") as file:
                 self._output.write(path, iter(partial(file.read, _BLOCK_BYTES), b""))
 

@@ -7,12 +7,14 @@ from itertools import chain, compress, count, filterfalse, repeat
 from operator import xor
 
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.records import Record
 from jsonl_lint.core.wording import counted, quote
 from jsonl_lint.mera.dataset import Split
 from jsonl_lint.mera.drafts import Drafts
 from jsonl_lint.mera.existing import Existing, Roster
 from jsonl_lint.mera.file_names import domain_folders
 from jsonl_lint.mera.matching import MOST_COMPARED, NO_ID, NO_KEY, UNMATCHED, Likeness, Matching, cited, source_key
+from jsonl_lint.mera.questions import answer_digests, meta_digests
 from jsonl_lint.mera.shots import Candidates, choose_shots
 
 
@@ -39,6 +41,7 @@ class Placement:
         self.kept_shots: list[int] = []
         """The folder's shots that stay although the source lacks them, by their rows in the roster."""
         self._gone: list[int] = []
+        self._reanswered, self._redescribed = array("q"), array("q")
 
     def _gather(self, drafts: Drafts) -> None:
         first, size = len(self.ids), len(drafts.templates)
@@ -67,7 +70,7 @@ class Placement:
             return
         home = self._folders[None]
         matching = Matching(bytes(self.is_wanted), bytes(home in (None, split.domain) for split in roster.splits))
-        keys, old_keys, identities = self._keys, roster.keys, self.candidates.identities
+        keys, old_keys, identities = self._keys, roster.source_keys, self.candidates.identities
         if max(self.ids) != NO_ID:
             keys, old_keys = (array("Q", (own + 1 for own in ids)) for ids in (self.ids, roster.ids))
         if any(keys):
@@ -175,6 +178,15 @@ class Placement:
             for row, number in zip(lacking[split], free, strict=False):
                 self.ids[row] = number
 
+    def compare(self, rows: Iterable[int], questions: list[Record]) -> None:
+        """Notes what the finished questions replace besides their inputs, since that may be a reviewer's edit."""
+        for row, answer, meta in zip(rows, answer_digests(questions), meta_digests(questions), strict=True):
+            if (old := self.partners[row]) != UNMATCHED:
+                if answer != self.roster.answer_digests[old]:
+                    self._reanswered.append(self.ids[row])
+                if meta != self.roster.meta_digests[old]:
+                    self._redescribed.append(self.ids[row])
+
     def renamed(self) -> list[str]:
         pairs = ((domain, folder) for domain, folder in self._folders.items() if domain and folder != domain)
         return [f"the domain {quote(domain)} is in the folder {quote(str(folder))}" for domain, folder in pairs]
@@ -194,6 +206,8 @@ class Placement:
         removed = [roster.ids[old] for old in self._gone if roster.ids[old] != NO_ID]
         return [
             *cited("reworded", reworded),
+            *cited("changed the answer of", self._reanswered),
+            *cited("changed the meta of", self._redescribed),
             *cited("moved", moved),
             *cited("added", added),
             *cited("removed", removed),

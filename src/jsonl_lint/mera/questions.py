@@ -59,6 +59,16 @@ def identities(inputs: Iterable[Any]) -> "array[int]":
     return digests(canonical(_trimmed(named_inputs(given))) for given in inputs)
 
 
+def answer_digests(questions: Iterable[Record]) -> "array[int]":
+    return digests(canonical(question.get("outputs") or "") for question in questions)
+
+
+def meta_digests(questions: Iterable[Record]) -> "array[int]":
+    """Apart from the ids, since a source's row numbers change whenever a row is deleted."""
+    metas = (as_object(question.get("meta")) for question in questions)
+    return digests(canonical({key: meta[key] for key in meta if key not in ("id", SOURCE_ID)}) for meta in metas)
+
+
 def _trimmed(inputs: Record) -> Record:
     return {
         name: text for name, value in inputs.items() if (text := value.strip() if type(value) is str else value) != ""

@@ -31,6 +31,7 @@ from jsonl_lint.mera.folder import (
     listed_prompts,
     prompts_file,
     question_file,
+    require_text_names,
 )
 from jsonl_lint.mera.inspection import QUESTION_SUITES, question_splits
 from jsonl_lint.mera.questions import ROW
@@ -87,6 +88,7 @@ def _question_files(folder: Folder, subset: str) -> Iterator[QuestionFile]:
 
 
 def _source(name: str, folder: Folder | None, files: Sequence[QuestionFile], first: Opened, request: Request) -> Source:
+    require_text_names(split.domain for _, split in files)
     documents = list(folder.metadata()) if folder else []
     context = [document.source for document in documents]
     # Built metadata may be out of date, so it does not stand in for raw metadata that cannot be read.

@@ -9,7 +9,7 @@ from jsonl_lint.core.conversion import Conversion, Request
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.reader import Source
-from jsonl_lint.core.records import RecordFile
+from jsonl_lint.core.records import RecordFile, as_object
 from jsonl_lint.core.wording import counted, listing, quote
 from jsonl_lint.core.writer import Output, Read, Taken, Writer
 from jsonl_lint.files.json.output import indented
@@ -21,6 +21,7 @@ from jsonl_lint.mera.existing import Existing
 from jsonl_lint.mera.file_names import MEDIA_FOLDER
 from jsonl_lint.mera.folder import RAW_METADATA, SHOTS, TEST, Prompts, prompts_file
 from jsonl_lint.mera.media import MediaWriter
+from jsonl_lint.mera.questions import is_media
 from jsonl_lint.mera.reader import dataset_of, is_question_table
 from jsonl_lint.mera.review.recognition import is_review
 from jsonl_lint.mera.scaffold import UNFILLED, dataset_name, raw_files
@@ -72,9 +73,13 @@ class MeraWriter(Writer[Drafts]):
             existing.write(output, shots, {}, assembly.pages(shots))
             summary.private |= self._access(domain) == "private"
         summary.changes += self._losses(domains)
+        if media.replaced:
+            self._refuse_foreign_media(media.replaced, domains)
+            summary.changes.append(f"replaced {counted(len(media.replaced), 'file')} in {MEDIA_FOLDER}/")
         self._write_documentation(output, summary)
-        # The pictures of a private test are as secret as its text.
-        self._ignore([TEST, SHOTS, *([f"{MEDIA_FOLDER}/"] if media.has_any and summary.private else [])], output)
+        # The pictures of a private test, and a workbook of it, are as secret as its text.
+        secret = ["*.xlsx", *([f"{MEDIA_FOLDER}/"] if media.has_any else [])]
+        self._ignore([TEST, SHOTS, *(secret if summary.private else [])], output)
         assembly.account(summary)
         summary.notes += self._notes(domains)
 
@@ -100,6 +105,16 @@ class MeraWriter(Writer[Drafts]):
             gap = b"\n" if ignored and not ignored.endswith(b"\n") else b""
             output.write(".gitignore", [ignored, gap, *(name + b"\n" for name in missing)])
 
+    def _refuse_foreign_media(self, replaced: set[str], domains: list[str | None]) -> None:
+        """Two sources may each have a 1.png."""
+        kept = set(self.assembly.kept_shots)
+        for row, (split, question) in enumerate(self.existing.questions()):
+            if row in kept or not (self.existing.home or split.domain in domains):
+                paths = (str(path) for name, path in as_object(question.get("inputs")).items() if is_media(name))
+                if shared := replaced.intersection(paths):
+                    message = f"{quote(min(shared))} would change for a question that the source lacks"
+                    raise JobError(message, "Rename the source's file.")
+
     def _losses(self, domains: list[str | None]) -> Iterator[str]:
         roster, assembly = self.existing.roster, self.assembly
         tests = {Split(domain, True) for domain in domains}
@@ -120,7 +135,7 @@ class MeraWriter(Writer[Drafts]):
         if not self.assembly.answered_in_test:
             yield "No question of the test has an answer."
         if self.assembly.kept_shots:
-            yield f"The folder keeps {counted(self.assembly.kept_shots, 'shot')} that the source lacks."
+            yield f"The folder keeps {counted(len(self.assembly.kept_shots), 'shot')} that the source lacks."
         if not self.existing.home and (others := [name for name in self.existing.domains if name not in domains]):
             yield f"The source has nothing for {listing(map(quote, others))}, which stayed. Delete a folder to drop it."
         for names, family in self.assembly.templates.families.items():

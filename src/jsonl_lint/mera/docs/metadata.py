@@ -11,7 +11,7 @@ from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.records import DOCUMENT, UNREADABLE, Chunk, Record, as_object
 from jsonl_lint.files.storage import Stored
 from jsonl_lint.mera.dataset import Split
-from jsonl_lint.mera.folder import BUILT_METADATA, TEST, question_file, read_document
+from jsonl_lint.mera.folder import BUILT_METADATA, TEST, question_file, read_document, require_text_names
 from jsonl_lint.mera.terms import DEFAULT, LANGUAGES, Terms, is_leaf
 
 
@@ -24,6 +24,7 @@ class Computed(NamedTuple):
 
 def count_questions(inspection: Inspection, splits: Mapping[str, Split]) -> Computed | None:
     """A question that cannot be read at all is reported, since the figures would be wrong."""
+    require_text_names(split.domain for split in splits.values())
     size, models = 0, set[str]()
     for name, split in splits.items():
         source = question_file(Stored(name))

@@ -92,10 +92,10 @@ class HarnessWriter(Writer[_Seen]):
         output.write(_FUNCTIONS, [Path(__file__).with_name("functions.py").read_bytes()])
         summary.shots = sum(size for split, size in sizes.items() if not split.is_test)
         summary.notes += self._notes(taken, media, any(batch.has_object for batch in seen))
-        place = str(self.request.destination)
-        summary.next_command = shell_words(
-            ["lm_eval", "--include_path", place, "--tasks", self.task, "--model", "dummy"]
-        )
+        task = ["--include_path", str(self.request.destination), "--tasks", self.task]
+        # The harness refuses to send pictures to its dummy model.
+        words = ["validate", *task] if "image" in media else [*task, "--model", "dummy"]
+        summary.next_command = shell_words(["lm_eval", *words])
 
     def _require_tables(self, sizes: Counter[Split]) -> None:
         absent = [path for path in map(table_path, sizes) if not Path(self.hub_path, path).is_file()]
@@ -142,6 +142,8 @@ class HarnessWriter(Writer[_Seen]):
             yield f"The task scores by exact match. Add {listing(map(quote, others))} in {_FUNCTIONS} and the YAML."
         if has_object:
             yield f"Some answers are objects. Say how they are shown and scored in {_FUNCTIONS}."
+        if "image" in media:
+            yield "Run it with a model that takes pictures: --model hf-multimodal or vllm-vlm."
         if unsent := sorted(media - {"image"}):
             yield f"The task does not send the {listing(unsent)}: each model's backend takes that in its own way."
 

@@ -85,14 +85,12 @@ class HubWriter(Writer[Drafts | Rows]):
 
     def _assembled(self, assembly: Assembly, taken: Taken[Any]) -> Iterator[Rows]:
         assembly.build(taken.batches, partial(merge, self.media))
-        assembly.account(taken.summary)
         splits = {f"{split.domain or '.'}/{split.file_name}": split for split in assembly.sizes}
         self.dataset = self.dataset._replace(splits=splits)
-        return (
-            rows_of(file, questions, [assembly.prompts[item["instruction"]] for item in questions], self.drop)
-            for file, split in splits.items()
-            for questions in (parsed([page]) for page in assembly.pages(split))
-        )
+        for file, split in splits.items():
+            for questions in (parsed([page]) for page in assembly.pages(split)):
+                yield rows_of(file, questions, [assembly.prompts[item["instruction"]] for item in questions], self.drop)
+        assembly.account(taken.summary)
 
     def _content(self, file: str, written: str) -> bytes | str:
         """Of a media file, or else what is wrong with its name."""
@@ -106,7 +104,6 @@ class HubWriter(Writer[Drafts | Rows]):
         if self.assembly and not self.assembly.absorb_shots_report(summary):
             return
         batches: Iterable[Rows] = self._assembled(self.assembly, taken) if self.assembly else taken.batches
-        dataset = self.dataset
         pages: dict[str, Spool[list[Record]]] = defaultdict(lambda: Spool(1))
         columns, fields, sizes, has_voids = Columns(), Counter[str](), Counter[str](), False
         for file, rows, named, media in batches:
@@ -116,6 +113,7 @@ class HubWriter(Writer[Drafts | Rows]):
                 columns.media |= media
                 has_voids = has_voids or any(has_void(row["meta"]) for row in rows)
                 pages[file].append(rows)
+        dataset = self.dataset
         access = dict.fromkeys(dataset.splits, str(self.request.access)) if self.assembly else taken.access
         private = dataset.withholds_answers(access)
         _require_decisions(fields, self.request.keep, self.drop, private)

@@ -7,15 +7,16 @@ from typing import Any
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.reader import Source
-from jsonl_lint.core.records import Record
+from jsonl_lint.core.records import Record, as_object
 from jsonl_lint.core.wording import counted
+from jsonl_lint.files.json.output import compact
 from jsonl_lint.mera.dataset import Split
 from jsonl_lint.mera.existing import Existing
 from jsonl_lint.mera.matching import cited
-from jsonl_lint.mera.questions import ROW, is_id
+from jsonl_lint.mera.questions import ROW, identities, is_id
 from jsonl_lint.mera.review.cells import cell_of, fields_of, put, remove, stamp
 from jsonl_lint.mera.review.reader import ReviewFile
-from jsonl_lint.mera.review.recognition import DOMAIN, INPUTS, SPLIT
+from jsonl_lint.mera.review.recognition import DOMAIN, INPUTS, INSTRUCTION, OUTPUTS, SPLIT
 from jsonl_lint.mera.shelf import Shelf
 
 Key = int | tuple[str | None, int]
@@ -40,12 +41,16 @@ class CellEdits:
         self._positions = {self._key(*key): position for position, key in enumerate(written)}
         self._shelf = Shelf[Record]()
         self._edited: dict[Key, int] = {}
-        self._new: list[int] = []
+        self._new: dict[int, int] = {}
+        """The identity of each row with no id, by its number on the shelf."""
+        self._seen: set[Key] = set()
         self._deleted: set[Key] = set()
         self._asked: set[int] = set()
         self._compared = self._strangers = 0
         self._newer: list[int] = []
         self._overwritten: list[int] = []
+        self._spared: list[int] = []
+        self.highest_id = max(file.origin.ids, default=0) if file.origin else 0
 
     def _key(self, domain: str | None, number: int) -> Key:
         return (domain, number) if self._restart else number
@@ -54,24 +59,36 @@ class CellEdits:
         return examples.records.values
 
     def gather(self, rows: Iterable[Record], is_complete: bool) -> None:
-        seen: set[Key] = set()
         for row in rows:
             if (number := row["meta"].get("id")) is None:
-                self._new.append(self._shelf.put(row))
+                self._new[self._shelf.put(row)] = identities([row[INPUTS]])[0]
                 continue
-            if (key := self._key(row[ROW].split.domain, number)) in seen:
-                raise JobError(f"two rows of {self._file.name} have the id {number}", "Clear the new question's.")
-            seen.add(key)
+            if (key := self._key(row[ROW].split.domain, number)) in self._seen:
+                message = f"two rows of {self._file.name} have the id {number}"
+                raise JobError(message, f"If row {row[ROW].number} is the new question, clear its id.")
             if self._origin and key not in self._positions:
                 message = f"{self._file.name} was written with no question {number}"
                 raise JobError(message, "Ids cannot be edited. Leave a new question's empty.")
-            if self._edited_columns(key, row):
-                self._edited[key] = self._shelf.put(row)
-        self._deleted = self._positions.keys() - seen if is_complete else set()
+            self._claim(key, row)
+        self._recognise_new_rows()
+        self._deleted = self._positions.keys() - self._seen if is_complete else set()
         self._asked = {self._asked_in(self._written(key)) for key in self._positions}
 
+    def _claim(self, key: Key, row: Record) -> None:
+        self._seen.add(key)
+        if self._edited_columns(key, row):
+            self._edited[key] = self._shelf.put(row)
+
+    def _recognise_new_rows(self) -> None:
+        """A row with no id may be a question that an earlier run added, or one whose id was cleared."""
+        roster, asking = self._existing.roster, {identity: shelved for shelved, identity in self._new.items()}
+        for split, number, identity in zip(roster.splits, roster.ids, roster.identities, strict=True):
+            if identity in asking and is_id(number) and (key := self._key(split.domain, number)) not in self._seen:
+                del self._new[shelved := asking.pop(identity)]
+                self._claim(key, self._shelf.get(shelved))
+
     def _written(self, key: Key) -> dict[str, int]:
-        return self._origin.row(self._positions[key]) if self._origin else {}
+        return self._origin.row(self._positions[key]) if self._origin and key in self._positions else {}
 
     def _edited_columns(self, key: Key, row: Record) -> list[str]:
         """Without the origin, any cell may have been."""
@@ -92,7 +109,10 @@ class CellEdits:
         written = self._written(key) or held
         self._require_same_question(number, held, written, row[ROW].stamps if row else written)
         if key in self._deleted:
-            return None
+            if _is_mostly_kept(written, held):
+                return None
+            self._spared.append(number)
+            return split, question
         edited = self._edited_columns(key, row) if row else []
         if any(held[name] != written.get(name, 0) for name in self._columns if name not in edited):
             self._newer.append(number)
@@ -110,9 +130,13 @@ class CellEdits:
                 put(changed, self._file.paths[name], values[name])
             else:
                 remove(changed, self._file.paths[name])
+        if INSTRUCTION in edited and type(changed.get(INPUTS)) is dict:
+            # The new prompt may name an input whose cell has been empty all along.
+            blank = (name for name, value in as_object(row[INPUTS]).items() if value == "")
+            changed[INPUTS] |= {name: "" for name in blank if name not in changed[INPUTS]}
         domain = wanted.domain if DOMAIN in edited else split.domain
         is_test = wanted.is_test if SPLIT in edited else split.is_test
-        return Split(domain, is_test), question if changed == question else changed
+        return Split(domain, is_test), question if compact(changed) == compact(question) else changed
 
     def _require_same_question(
         self, number: int, held: dict[str, int], written: dict[str, int], wanted: dict[str, int]
@@ -124,23 +148,30 @@ class CellEdits:
                 message = f"the ids in {self._existing.path} have changed since {self._file.name} was written"
                 raise JobError(f"{message}: {number} is now another question", _START_AGAIN)
 
-    def additions(self) -> Iterator[tuple[Split, Record]]:
+    def additions(self) -> Iterator[tuple[int, Split, Record]]:
         if 2 * self._strangers > self._compared or (self._positions and not self._compared):
             raise JobError(
                 f"{self._file.name} was not written from the questions in {self._existing.path}", _START_AGAIN
             )
-        for number in (*self._edited.values(), *self._new):
-            row = self._shelf.get(number)
+        for row in map(self._shelf.get, (*self._edited.values(), *self._new)):
             if "id" in row["meta"]:
                 message = f"{self._existing.path} has no question {row['meta']['id']} to edit"
                 raise JobError(message, "Clear that id to add the row as a new question, or delete the row.")
-            domain, is_test = row.pop(ROW).split
-            yield Split(domain or self._existing.home, is_test), row
+            line, (domain, is_test), _ = row.pop(ROW)
+            yield line, Split(domain or self._existing.home, is_test), row
 
     def notes(self) -> Iterator[str]:
         if self._newer:
             yield f"The folder keeps its own later changes to {counted(len(self._newer), 'question')}."
         for line in cited("An edit replaced one made since the workbook was written, in", self._overwritten):
             yield f"{line}."
+        for line in cited("A deleted row's id now stands for other text, so the folder keeps", self._spared):
+            yield f"{line}."
         if not self._origin:
             yield "The workbook's hidden sheet is gone, so no question was removed."
+
+
+def _is_mostly_kept(written: dict[str, int], held: dict[str, int]) -> bool:
+    """The id of a removed question may have gone to a new one, which must not be removed in its turn."""
+    content = [name for name in held if name.partition(".")[0] in (INPUTS, OUTPUTS) and written.get(name)]
+    return 2 * sum(held[name] == written[name] for name in content) >= len(content)

@@ -34,6 +34,8 @@ class _Row(NamedTuple):
 
 
 class PromptEdits:
+    highest_id = 0
+
     def __init__(self, source: Source, existing: Existing) -> None:
         self._name, self._existing = source.name, existing
         self._columns = getattr(source.files[0].file, "columns", ())
@@ -119,7 +121,7 @@ class PromptEdits:
         hint = "Edit only the question inside it. A new workbook from the folder has a column for each input."
         return JobError(f"the prompt in row {row.number} of {self._name} is no longer in its template's words", hint)
 
-    def additions(self) -> Iterator[tuple[Split, Record]]:
+    def additions(self) -> Iterator[tuple[int, Split, Record]]:
         texts = self._existing.prompts.texts if self._existing.prompts else ()
         for row in map(self._shelf.get, self._new):
             fits = ((index, inputs_in(row.prompt, text, {})) for index, text in enumerate(texts))
@@ -136,7 +138,7 @@ class PromptEdits:
             domain = row.category if row.category in self._existing.domains else self._existing.home
             meta = {CATEGORY: row.category} if row.category and row.category != domain else {}
             question = {"instruction": index, "inputs": inputs, "outputs": row.answer, "meta": meta | row.notes}
-            yield Split(domain, True), question
+            yield row.number, Split(domain, True), question
 
     def notes(self) -> Iterator[str]:
         if self._absent:

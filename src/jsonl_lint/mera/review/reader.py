@@ -10,6 +10,7 @@ from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.findings import Edit, Finding, Fix, Location, Place
 from jsonl_lint.core.reader import Source, SourceFile
 from jsonl_lint.core.records import UNREADABLE, Batch, Chunk, Record, RecordFile
+from jsonl_lint.core.templates import option_labels
 from jsonl_lint.core.wording import listing, quote
 from jsonl_lint.files.head import Opened
 from jsonl_lint.files.input import Input
@@ -154,14 +155,14 @@ class ReviewFile:
                 return int(written) if type(written) is str and written.strip().isdecimal() else written
             return written
         inputs, texts = question[INPUTS], self._prompts
-        fitting = [
-            index
-            for index, text in enumerate(texts)
-            if type(inputs) is not dict or set(inputs_named(text)) == set(inputs)
-        ]
+        named = [set(inputs_named(text)) for text in texts]
+        fitting = [index for index, names in enumerate(named) if type(inputs) is not dict or names == set(inputs)]
+        fitting = fitting or [index for index, names in enumerate(named) if names - self._blank <= set(inputs) <= names]
         if not fitting:
             hint = "Fill in the inputs that the other questions have, or give the number of a prompt."
             raise _BadCell(INSTRUCTION, "no prompt names just the inputs of this row", hint)
+        # Prompts may label the options in different alphabets.
+        fitting = [index for index in fitting if question[OUTPUTS] in option_labels(texts[index]).values()] or fitting
         return fitting[number % len(fitting)]
 
     def in_cells(self, place: Place) -> Place:
