@@ -213,11 +213,12 @@ def test_the_command_names_everything_at_once(bucket):
     assert "aws bedrock create-evaluation-job --cli-input-json file://job.json" in done.err
 
 
-def test_no_request_is_written_unless_the_upload_happens(bucket):
+def test_no_request_is_written_unless_the_upload_happens(s3, bucket):
     options = USUAL | {"task": "qa", "models": MODEL}
     assert not upload(write("a.jsonl", [{"prompt": 1}]), f"s3://{bucket}/", **options).ok
-    with pytest.raises(JobError, match="no such bucket"):
-        upload(write("a.jsonl", sums(2)), "s3://absent/", **options)
+    s3.put_object(Bucket=bucket, Key="taken/a.jsonl", Body=b"{}")
+    with pytest.raises(JobError, match="already exists"):
+        upload(write("a.jsonl", sums(2)), f"s3://{bucket}/taken/", **options)
     assert upload("a.jsonl", f"s3://{bucket}/", **options | {"request": True}).request["roleArn"] == ROLE
     assert [path.name for path in Path().iterdir()] == ["a.jsonl"]
 
