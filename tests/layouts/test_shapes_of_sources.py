@@ -125,3 +125,7 @@ def test_drop_and_where_work_for_bedrock_and_mera():
 def test_an_option_must_name_a_field(rows, option):
     with pytest.raises(JobError, match='has no field "autor"'):
         convert(write("in.jsonl", rows), "out.jsonl", **option)
+
+
+def test_stats_counts_a_chat_of_several_turns_as_one_question():
+    assert stats(write("in.jsonl", [{"turns": ["One?", "And two?"]}])).records == 1

@@ -73,7 +73,7 @@ def plan_for(sample: Sample, request: Request) -> Plan:
         choice,
         wording,
         reply_role=None if others else reply_role,
-        takes_turns=casting.is_rag or not casting.wants_answer,
+        takes_turns=casting.is_rag or not (casting.wants_answer and request.to),
         shows_turns=question in casting.given.get("context", ()),
         takes_media=not (request.renders and casting.wants_answer),
         needs_question=not (question and question.kind in ("input", "text") and casting.having("instruction")),

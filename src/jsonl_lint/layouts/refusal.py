@@ -22,6 +22,7 @@ from jsonl_lint.layouts.vocabulary import ANSWERS, PASSAGES, QUESTIONS, UNKNOWN
 _MOST_DOUBTS = 3
 _MOST_FIELDS = 40
 _WIDEST_NAME = 24
+_WIDEST_LINE = 78
 _ROLE_OF_KIND = {
     **dict.fromkeys((*QUESTIONS, "product", UNKNOWN), "?"),
     **dict.fromkeys(set(ANSWERS) - {"product"}, "answer?"),
@@ -80,13 +81,15 @@ def _details(casting: Casting) -> Iterator[str]:
     width = min(max((len(field.name) for field in fields), default=0), _WIDEST_NAME)
     for field in fields:
         role = casting.roles.get(field) or (_ROLE_OF_KIND.get(field.kind, "note") if field.values else "empty")
-        yield f"{visible(field.name):<{width}}  {'?' if role == UNKNOWN else role:<11}  {_first_value(field)}".rstrip()
+        start = f"{visible(field.name):<{width}}  {'?' if role == UNKNOWN else role:<11}  "
+        yield (start + _first_value(field, max(_WIDEST_LINE - len(start), _WIDEST_NAME))).rstrip()
     if more := len(casting.fields) - len(fields):
         yield f"and {more:,} more"
 
 
-def _first_value(field: Field) -> str:
+def _first_value(field: Field, room: int) -> str:
     if not field.values:
         return ""
-    value = field.values[0]
-    return quote(spelled(value) or (compact(value).decode().replace('"', "'") if type(value) is not bytes else "..."))
+    text = spelled(field.values[0]) or compact(field.values[0]).decode().replace('"', "'")
+    shown = quote(text)
+    return shown if len(shown) <= room else shown[: room - len('..."')].rstrip("\\") + '..."'
