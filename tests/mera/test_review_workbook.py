@@ -402,3 +402,8 @@ def test_the_summary_names_an_emptied_answer_and_an_edit_that_moved():
         rows.set(5, "outputs", None)
         rows.set(5, "domain", "two")
     assert back().changes == [f"{what} 1 question: id 5" for what in ("edited", "emptied the answer of", "moved")]
+
+
+def test_the_rows_that_a_reviewer_adds_are_text_too():
+    columns = openpyxl.load_workbook("review.xlsx").active.column_dimensions
+    assert {columns[letter].number_format for letter in "ABCDEFGHIJK"} == {"@"}

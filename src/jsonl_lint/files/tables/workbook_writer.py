@@ -44,8 +44,6 @@ def write_sheet(
     book.properties.creator = CREATOR
     sheet: Any = book.create_sheet("Records")
     sheet.freeze_panes = "A2"
-    for index in range(len(header)):
-        sheet.column_dimensions[get_column_letter(index + 1)].width = widths[index] if index < len(widths) else 20
     # A row is written out as it is appended, so one cell for each column serves them all.
     cells = [WriteOnlyCell(sheet) for _ in header]
 
@@ -58,10 +56,13 @@ def write_sheet(
                 cell.value, cell.data_type = None if value == "" else value, "n"
         sheet.append(cells)
 
-    for name, cell in zip(header, cells, strict=True):
-        # The text format keeps 007 as it is when a reviewer edits the cell.
-        cell.number_format = "General" if name in numeric else "@"
-        cell.alignment, cell.font = Alignment(wrap_text=name not in unwrapped, vertical="top"), Font(bold=True)
+    for index, (name, cell) in enumerate(zip(header, cells, strict=True)):
+        column = sheet.column_dimensions[get_column_letter(index + 1)]
+        column.width = widths[index] if index < len(widths) else 20
+        # The text format keeps 007 and 1/2 as a reviewer types them. The column's serves the rows that they add.
+        column.number_format = cell.number_format = "General" if name in numeric else "@"
+        column.alignment = cell.alignment = Alignment(wrap_text=name not in unwrapped, vertical="top")
+        cell.font = Font(bold=True)
     append(header)
     for cell in cells:
         cell.font = Font()
