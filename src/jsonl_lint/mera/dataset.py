@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.digests import digest
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.mera import MERA, Readme
@@ -107,6 +108,11 @@ class Documentation(NamedTuple):
 
     def restyled(self, value: Any) -> bytes:
         return indented(value) + (b"\n" if self.text.endswith(b"\n") else b"")
+
+
+def shapes_a_new_set(request: Request) -> bool:
+    """Whether it has an option that a finished dataset has settled for itself."""
+    return request.shots is not None or any((request.shots_from, request.access, request.name, request.domains))
 
 
 def example_inputs(metadata: Mapping[str, Any]) -> Any:

@@ -77,9 +77,10 @@ class Placement:
             matching.by_value(array("Q", map(xor, identities, keys)), array("Q", map(xor, roster.identities, old_keys)))
         matching.by_value(identities, roster.identities)
         # A column of row numbers is often filled in again after a deletion, and then misleads.
-        if not any(NO_KEY != keys[new] != old_keys[old] != NO_KEY for new, old in matching.pairs()):
+        keys_hold = not any(NO_KEY != keys[new] != old_keys[old] != NO_KEY for new, old in matching.pairs())
+        if keys_hold:
             matching.by_key(keys, old_keys)
-        self._match_edited(matching, keys, old_keys)
+        self._match_edited(matching, old_keys if keys_hold and any(keys) else None)
         matching.by_key(keys, old_keys)
         self.partners = matching.partners
         self._gone = [old for old in matching.unpaired()[1] if roster.splits[old].domain in self.domains]
@@ -91,16 +92,16 @@ class Placement:
             self.is_shot[new] |= keeps_splits and not is_test
             self.ids[new] = roster.ids[old]
 
-    def _match_edited(self, matching: Matching, keys: Sequence[int], old_keys: Sequence[int]) -> None:
+    def _match_edited(self, matching: Matching, trusted_keys: Sequence[int] | None) -> None:
         splits, (wanted, available) = self.roster.splits, matching.unpaired()
         available = [old for old in available if splits[old].domain in self.domains]
         tests, shots = ([old for old in available if splits[old].is_test == is_test] for is_test in (True, False))
         # If the source has none of several shots, they came from elsewhere.
         if len(shots) > 1 and all(splits[old].is_test for _, old in matching.pairs()):
             shots = []
-        if not any(NO_KEY != keys[new] != old_keys[old] != NO_KEY for new, old in matching.pairs()):
+        if trusted_keys:
             # Where the source's ids hold, a record with a new one is a new question.
-            tests, shots = ([old for old in rows if not (old_keys[old] and any(keys))] for rows in (tests, shots))
+            tests, shots = ([old for old in rows if trusted_keys[old] == NO_KEY] for rows in (tests, shots))
         compared = {*shots, *(tests if max(len(wanted), len(tests)) <= MOST_COMPARED else ())}
         if wanted and compared and self._existing:
             questions = enumerate(question for _, question in self._existing.questions())

@@ -21,7 +21,7 @@ from jsonl_lint.core.wording import listing, quote, shell_words
 from jsonl_lint.core.writer import Output, Read, Taken, Writer
 from jsonl_lint.files.json.output import compact
 from jsonl_lint.mera.assembly import Assembly, destination_templates
-from jsonl_lint.mera.dataset import Dataset
+from jsonl_lint.mera.dataset import Dataset, shapes_a_new_set
 from jsonl_lint.mera.drafter import Drafter
 from jsonl_lint.mera.drafts import Drafts, parsed
 from jsonl_lint.mera.folder import prompts_file
@@ -52,7 +52,7 @@ class HubWriter(Writer[Drafts | Rows]):
         self.drafter: Drafter | None = None
         self.media: Media = {}
         if (dataset := dataset_of(source)) and not is_review(source):
-            if request.shots is not None or request.shots_from or request.access or request.name or request.domains:
+            if shapes_a_new_set(request):
                 message = "the shots, domains, access and name of a MERA source are its own"
                 raise JobError(message, "Change them in its files.")
             self.dataset, self.checks = dataset, chosen([secrets.CHECKS])

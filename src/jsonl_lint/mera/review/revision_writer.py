@@ -11,6 +11,7 @@ from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.reader import Source
 from jsonl_lint.core.suite import chosen, task_scoring
 from jsonl_lint.core.writer import Output, Read, Taken, Writer
+from jsonl_lint.mera.dataset import shapes_a_new_set
 from jsonl_lint.mera.existing import Existing
 from jsonl_lint.mera.review.cell_edits import CellEdits
 from jsonl_lint.mera.review.prompt_edits import PromptEdits
@@ -24,7 +25,7 @@ class RevisionWriter(Writer[list[Any]]):
 
     def __init__(self, source: Source, request: Request, read: Read) -> None:
         super().__init__(source, request, read)
-        if request.shots is not None or request.shots_from or request.access or request.name or request.domains:
+        if shapes_a_new_set(request):
             message = f"{source.name} only edits the folder's questions, so options for a new folder do not apply"
             raise JobError(message, "Leave them out. The columns split and domain move a question.")
         if request.settings.source.hidden_rows == "skip" or request.settings.source.drop:
