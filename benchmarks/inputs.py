@@ -4,7 +4,6 @@ There are three kinds of text: `en` and `ru` are single sayings, and `long` is s
 """
 
 import csv
-import gzip
 import json
 import random
 import shutil
@@ -55,48 +54,65 @@ def records(language, count):
         yield {"prompt": f"{number}. {text}", "referenceResponse": f"{max(text.split(), key=len)}.", "category": name}
 
 
-def turn(record, key):
-    passages = {"retrievalResults": [{"content": {"text": record["prompt"]}}]}
-    output = {"knowledgeBaseIdentifier": "kb", key: passages}
-    output |= {"text": record["referenceResponse"]} if key == "retrievedPassages" else {}
-    return {"conversationTurns": [{"prompt": {"content": [{"text": record["prompt"]}]}, "output": output}]}
-
-
-def answered(record, models):
-    responses = [{"response": record["referenceResponse"], "modelIdentifier": model} for model in models]
-    return record | {"modelResponses": responses}
-
-
 def with_options(record):
-    options = dict(zip("ABCD", (record["prompt"].split() * 4)[1:], strict=False))
+    words = (record["prompt"].split() * 4)[1:]
+    options = {label: f"{word} {position}" for position, (label, word) in enumerate(zip("ABCD", words, strict=False))}
     answer = "ABCD"[len(record["prompt"]) % 4]
     return {"question": record["prompt"], **options, "answer": answer, "subject": record["category"]}
 
 
-def with_other_columns(record):
-    number = int(record["prompt"].partition(".")[0])
-    answer = record["referenceResponse"] + " " * (number % 50 == 0)
-    topic = record["category"] if number % 7 else ""
-    return {"id": number, "Question": record["prompt"], "Answer": answer, "Topic": topic, "source": "web", "note": ""}
+def with_listed_options(record):
+    row = with_options(record)
+    lines = [row["question"], *(f"{label}. {row[label]}" for label in "ABCD")]
+    return record | {"prompt": "\n".join(lines), "referenceResponse": row["answer"]}
+
+
+def as_chat(record):
+    turns = {"system": "Answer briefly.", "user": record["prompt"], "assistant": record["referenceResponse"]}
+    return {"messages": [{"role": role, "content": text} for role, text in turns.items()]}
+
+
+def reply(record):
+    return f"I think of {record['prompt'][:60]}"
+
+
+def as_batch_output(record):
+    asked = {"messages": [{"role": "user", "content": [{"text": record["prompt"]}]}]}
+    return {"modelInput": asked, "modelOutput": {"output": {"message": {"content": [{"text": reply(record)}]}}}}
+
+
+def as_result(record):
+    details = [{"explanation": f"The response is about {record['category']}."}]
+    score = {"metricName": "Builtin.Correctness", "result": len(record["prompt"]) % 3 / 2, "evaluatorDetails": details}
+    responses = [{"response": reply(record), "modelIdentifier": "a"}]
+    return {"automatedEvaluationResult": {"scores": [score]}, "inputRecord": record, "modelResponses": responses}
+
+
+def as_ragas(record):
+    asked, passages = record["prompt"], [record["prompt"][::-1], f"Filed under {record['category']}, among others."]
+    return {
+        "user_input": asked,
+        "retrieved_contexts": passages,
+        "response": reply(record),
+        "reference": record["referenceResponse"],
+    }
 
 
 VARIANTS = {
+    "chats": as_chat,
+    "batch": as_batch_output,
+    "results": as_result,
+    "ragas": as_ragas,
     "choices": with_options,
-    "untidy": with_other_columns,
-    "judge": lambda record: answered(record, "a"),
-    "human": lambda record: answered(record, "ab"),
-    "retrieve": lambda record: turn(record, "retrievedResults"),
-    "generate": lambda record: turn(record, "retrievedPassages"),
-    "faulty": lambda record: record | {"referenceResponse": 42},
-    "equal": lambda record: {"prompt": "The same again"},
-    "categories": lambda record: record | {"category": record["prompt"].partition(".")[0]},
-    "long": lambda record: record | {"prompt": (record["prompt"] + " ") * (2000 // len(record["prompt"].encode()))},
+    "listed": with_listed_options,
+    "judge": lambda record: record | {"modelResponses": [{"response": reply(record), "modelIdentifier": "a"}]},
+    "faulty": lambda record: record | {"referenceResponse": len(record["prompt"])},
 }
 
 
-def write_lines(path, rows, escaped=False, end="\n"):
-    with (gzip.open if path.suffix == ".gz" else open)(path, "wt", encoding="utf-8", newline="") as file:
-        file.writelines(json.dumps(row, ensure_ascii=escaped) + end for row in rows)
+def write_lines(path, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 
 def build(name):
@@ -107,10 +123,8 @@ def build(name):
     stem, _, extension = name.partition(".")
     language, count, variant = [*stem.split("-"), ""][:3]
     rows, draft = map(VARIANTS.get(variant, dict), records(language, int(count))), Path(f"draft.{extension}")
-    if extension in ("jsonl", "jsonl.gz"):
-        write_lines(draft, rows, variant == "escaped", {"crlf": "\r\n", "broken": ",\n"}.get(variant, "\n"))
-    elif extension == "json":
-        draft.write_text(json.dumps(list(rows), indent=2, ensure_ascii=False), "utf-8")
+    if extension == "jsonl":
+        write_lines(draft, rows)
     elif extension == "csv":
         with draft.open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, first := next(rows))
@@ -121,10 +135,6 @@ def build(name):
 
         frame = pandas.DataFrame(rows)
         (frame.to_excel if extension == "xlsx" else frame.to_parquet)(draft, index=False)
-    elif extension == "files":
-        draft.mkdir()
-        for number in range(int(count)):
-            write_lines(draft / f"{number}.jsonl", records(language, 20))
     else:
         build(f"{stem}.jsonl")
         if variant == "documented":

@@ -39,55 +39,43 @@ CASES = [
     ("Check 1M records, the peer's checks", "1000000.jsonl", f"IN {PEERS_CHECKS}", "orjson_schema IN", 1),
     ("Check 1M records, default rules", "1000000.jsonl", f"IN --task qa {ANY_SIZE}", "orjson_schema IN", 3),
 ]
-OTHER_WORK = [
-    *((f"Check 1,000 {job} records", f"1000-{job}.jsonl", "IN") for job in ("judge", "human", "retrieve", "generate")),
-    ("Check 100,000 RAG records", "100000-generate.jsonl", f"IN {ANY_SIZE}"),
-    ("Check 500 files", "500.files", "IN"),
-    ("near-duplicate, 10,000", "10000.jsonl", "IN --select near-duplicate"),
-    *(
-        (f"Check 1M, {kind}", f"1000000-{kind}.jsonl", f"IN {ANY_SIZE}")
-        for kind in ("escaped", "crlf", "equal", "categories")
+SIZES = (1000, 200_000)
+LIMITLESS = {"ignore": "too-many-records"}
+
+# The work, the function, its arguments and its options. N is the size, and a name with it in is an input.
+FEATURES = [
+    ("Check options inside prompts", "check", ["ru-N-listed.jsonl"], LIMITLESS),
+    ("Check judge records", "check", ["ru-N-judge.jsonl"], LIMITLESS),
+    ("Check --against", "check", ["ru-1000.jsonl"], {"against": "long-N.jsonl"}),
+    ("Check, every record faulty, --all", "check", ["ru-N-faulty.jsonl"], {"list_all": True}),
+    ("A sheet with options to JSONL", "convert", ["ru-N-choices.csv", "out.jsonl"], LIMITLESS),
+    ("Chats to JSONL", "convert", ["ru-N-chats.jsonl", "out.jsonl"], LIMITLESS),
+    ("--to batch", "convert", ["ru-N.jsonl", "out.jsonl"], {"to": "batch"}),
+    ("--join", "convert", ["ru-N.jsonl", "out.jsonl"], {"joins": "a=ru-N-batch.jsonl", **LIMITLESS}),
+    (
+        "Own RAG output",
+        "convert",
+        ["ru-N-ragas.jsonl", "out.jsonl"],
+        {"job": "retrieve-generate", "responses": "a=response", **LIMITLESS},
     ),
-    ("Check 100,000, long prompts", "100000-long.jsonl", f"IN {ANY_SIZE}"),
-    ("1M wrong types, concise", "1000000-faulty.jsonl", "IN --format concise"),
-    ("100,000 syntax errors", "100000-broken.jsonl", "IN"),
-    *(
-        (f"100,000 findings, {form}", "100000-faulty.jsonl", f"IN --format {form}")
-        for form in ("table", "concise", "json", "github", "sarif")
-    ),
-    ("100,000 findings, table --all", "100000-faulty.jsonl", "IN --all"),
-    *((f"--fix, {size:,} faulty", f"{size}-faulty.jsonl", "out.jsonl --fix") for size in (1000, 100_000)),
-    ("--diff, 100,000 faulty", "100000-faulty.jsonl", "IN --diff"),
-    ("Check a MERA folder, 100", "100-documented.mera", "IN"),
-    *((f"docs, {size:,}", f"{size}-documented.mera", "docs IN --check") for size in (100, 200_000)),
-    *((f"--to hub, {size:,}", f"{size}-documented.mera", "convert IN out --to hub") for size in (100, 200_000)),
-    *(
-        (f".{kind} to JSONL, {size:,}", f"{size}.{kind}", f"convert IN out.jsonl {ANY_SIZE}")
-        for kind in ("json", "jsonl.gz")
-        for size in (1000, 100_000)
-    ),
-    *(
-        (f"{option}, {size:,}", f"{size}.jsonl", f"convert IN out.jsonl {option}")
-        for option in ("--sample 500", "--split")
-        for size in (1000, 1_000_000)
-    ),
-    *((f"--to xlsx, {size:,}", f"{size}.jsonl", "convert IN out.xlsx") for size in (1000, 100_000)),
-    *((f"stats, {size:,}", f"{size}.jsonl", "stats IN") for size in (1000, 1_000_000)),
-    ("Python: check, 1,000", "1000.jsonl", "python check('IN')"),
-    ("Python: check, 1M", "1000000.jsonl", "python check('IN')"),
-    ("Python: convert to MERA, 1M", "1000000.jsonl", "python convert('IN','out')"),
+    ("Scores", "stats", ["ru-N-results.jsonl"], {}),
+    ("Two runs", "stats", ["ru-N-results.jsonl", "ru-N-results.jsonl"], {}),
+    ("Failures to JSONL", "convert", ["ru-N-results.jsonl", "out.jsonl"], {"where": "Correctness<1", **LIMITLESS}),
+    ("Results to a workbook", "convert", ["ru-N-results.jsonl", "out.xlsx"], {}),
+    ("A sheet to MERA domains", "convert", ["ru-N-choices.csv", "out"], {"domains": "subject"}),
+    ("MERA to a workbook", "convert", ["ru-N-documented.mera", "out.xlsx"], {}),
+    ("--few-shot", "convert", ["ru-N-documented.mera", "out.jsonl"], {"few_shot": 5, **LIMITLESS}),
+    ("--to harness", "convert", ["ru-N-documented.mera", "out"], {"to": "harness"}),
 ]
+OPTION_NAMES = {"joins": "join", "responses": "response", "list_all": "all"}
+PROGRAM = Path(sys.executable).with_name("jsonl-lint")
 
 
 def command(text, source, ours):
     words = text.replace("IN", source).split()
     if words == ["empty"]:
         return [sys.executable, HERE / "empty_app.py", source]
-    if words[0] == "python":
-        return [sys.executable, "-c", f"import jsonl_lint; jsonl_lint.{words[1]}"]
-    return (
-        [Path(sys.executable).with_name("jsonl-lint"), *words] if ours else [sys.executable, HERE / "peers.py", *words]
-    )
+    return [PROGRAM, *words] if ours else [sys.executable, HERE / "peers.py", *words]
 
 
 def megabytes(process):
@@ -99,31 +87,51 @@ def megabytes(process):
         return 0
 
 
-def measure(arguments, source, watch_memory=False):
+def measure(arguments, watch_memory=False):
+    """The seconds, and with `watch_memory` the peak megabytes."""
     for path in Path().glob("out*"):
         shutil.rmtree(path) if path.is_dir() else path.unlink()
-    if "--fix" in arguments:
-        shutil.copy(source, "out.jsonl")
     peak, started = 0, time.perf_counter()
     with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         while watch_memory and process.poll() is None:
             peak = max(peak, megabytes(process.pid))
-            time.sleep(0.01)
+            time.sleep(0.02)
         complaint = process.stderr.read().decode()
     if process.returncode not in (0, 1) or "Traceback" in complaint:
         sys.exit(f"{arguments} failed: {complaint}")
-    return peak if watch_memory else time.perf_counter() - started
+    return time.perf_counter() - started, peak
 
 
-def timed(source, ours, peer, runs):
+def build(*names):
+    subprocess.run([sys.executable, HERE / "inputs.py", *names], check=True)
+
+
+def beside_peer(source, ours, peer, runs):
     """Median seconds of each, run in turn, and our peak memory from a run of its own."""
-    subprocess.run([sys.executable, HERE / "inputs.py", source], check=True)
-    commands = [command(ours, source, True), *([command(peer, source, False)] if peer else [])]
-    started = time.perf_counter()
-    memory = measure(commands[0], source, watch_memory=True)
-    runs *= 7 if peer and time.perf_counter() - started < 0.5 else 1
-    times = [[measure(each, source) for each in commands] for _ in range(runs)]
+    build(source)
+    commands = command(ours, source, True), command(peer, source, False)
+    seconds, memory = measure(commands[0], watch_memory=True)
+    times = [[measure(each)[0] for each in commands] for _ in range(runs * (7 if seconds < 0.3 else 1))]
     return [median(column) for column in zip(*times, strict=True)], memory
+
+
+def both_ways(function, arguments, options, size):
+    """Seconds through the command and through Python, and the command's peak memory."""
+    arguments = [argument.replace("-N", f"-{size}") for argument in arguments]
+    options = {
+        name: value.replace("-N", f"-{size}") if type(value) is str else value for name, value in options.items()
+    }
+    build(*re.findall(r"(?:ru|long)-\d[\w.-]*", f"{arguments} {options}"))
+    words = [
+        word
+        for name, value in options.items()
+        for word in (f"--{OPTION_NAMES.get(name, name).replace('_', '-')}", *([] if value is True else [str(value)]))
+    ]
+    seconds, memory = measure([PROGRAM, function, *arguments, *words], watch_memory=size > 1000)
+    in_python, _ = measure(
+        [sys.executable, "-c", f"import jsonl_lint; jsonl_lint.{function}(*{arguments}, **{options})"]
+    )
+    return seconds, in_python, memory
 
 
 def main():
@@ -142,7 +150,9 @@ def main():
     print("| Work | English | Russian | Long | Target | Seconds | MB |\n|---|--:|--:|--:|--:|--:|--:|")
     for work, source, ours, peer, target in CASES:
         if re.search(options.pattern, f"peer {work}"):
-            times, memory = zip(*(timed(f"{text}-{source}", ours, peer, options.runs) for text in TEXTS), strict=True)
+            times, memory = zip(
+                *(beside_peer(f"{text}-{source}", ours, peer, options.runs) for text in TEXTS), strict=True
+            )
             ratios = [round(own / other, 2) for own, other in times]
             shown = " | ".join(f"{ratio:.2f}" if ratio <= target else f"**{ratio:.2f}**" for ratio in ratios)
             seconds = [own for own, _ in times]
@@ -150,11 +160,13 @@ def main():
                 f"| {work} | {shown} | {target} | {min(seconds):.2f}–{max(seconds):.2f} | {max(memory):.0f} |",
                 flush=True,
             )
-    print("\n| Work | Seconds | MB |\n|---|--:|--:|")
-    for work, source, ours in OTHER_WORK:
-        if re.search(options.pattern, f"other {work}"):
-            (own,), memory = timed(f"ru-{source}", ours, None, 1)
-            print(f"| {work} | {own:.2f} | {memory:.0f} |", flush=True)
+    print("\n| Feature | Command, 1,000 | Python | Command, 200,000 | Python | MB |\n|---|--:|--:|--:|--:|--:|")
+    for work, *call in FEATURES:
+        if re.search(options.pattern, f"feature {work}"):
+            (*small, _), (*large, memory) = (both_ways(*call, size) for size in SIZES)
+            print(
+                f"| {work} | {' | '.join(f'{seconds:.2f}' for seconds in small + large)} | {memory:.0f} |", flush=True
+            )
 
 
 if __name__ == "__main__":
