@@ -114,3 +114,10 @@ def test_the_summary_names_the_answers_and_meta_that_the_source_replaces():
         test["data"][1]["outputs"], test["data"][2]["meta"]["category"] = "iron", "space"
     assert converted(rows).changes == ["changed the answer of 1 question: id 2", "changed the meta of 1 question: id 3"]
     assert converted(rows).changes == []
+
+
+def test_with_fewer_shots_the_documentations_example_stays_one():
+    converted(source(), shots=3)
+    example = document("Set/raw_dataset_meta.json")["data_example"]["outputs"]
+    assert converted(source()[::-1], shots=1).records_out == len(TOPICS)
+    assert identities()[example][0] == "shots"

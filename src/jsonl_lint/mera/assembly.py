@@ -173,8 +173,8 @@ class Assembly:
         self.first_in_test = self.first_in_test or next((parsed(page[:1])[0] for page in pages.values()), {})
         self.used_templates.update(drafts.templates)
         self.meta_keys |= drafts.meta_keys
-        tested = map(pages.__contains__, splits)
-        self.answered_in_test += bytes(compress(drafts.unanswered, tested)).count(False)
+        unanswered = sum(map(pages.__contains__, compress(splits, drafts.unanswered)))
+        self.answered_in_test += sum(map(len, pages.values())) - unanswered
         return pages
 
     def _instruction(self, template: str, index: int, own: int | str | None) -> tuple[bytes, dict[str, str]]:

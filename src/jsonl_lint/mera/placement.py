@@ -127,7 +127,8 @@ class Placement:
         for row in compress(count(), self.is_wanted):
             by_domain[self._domains[row]].append(row)
         for domain, rows in by_domain.items():
-            shots = [row for row in rows if self.is_shot[row]]
+            # The harness takes the first shots, and the very first is usually the documentation's example.
+            shots = sorted((row for row in rows if self.is_shot[row]), key=self._folder_order)
             for row in shots[number:]:
                 self.is_shot[row] = False
             free = [row for row in rows if not self.is_shot[row] and self.candidates.identities[row] not in unwanted]
@@ -137,6 +138,10 @@ class Placement:
                 raise JobError(message, "A shot must not repeat a question, and one record must stay in the test.")
             for row in choose_shots(self.candidates, free, max(number - len(shots), 0)):
                 self.is_shot[row] = True
+
+    def _folder_order(self, row: int) -> tuple[bool, int]:
+        """Sorts the folder's own questions first, in its order."""
+        return self.partners[row] == UNMATCHED, self.partners[row]
 
     def shot_identities(self) -> set[int]:
         return {
