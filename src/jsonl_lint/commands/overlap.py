@@ -1,8 +1,9 @@
 """--against: finds a dataset's questions in other datasets."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, repeat
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -91,13 +92,20 @@ class Overlaps:
 
 
 def _findings(own: _Digested, others: list[_Digested]) -> Iterator[Finding]:
+    """In the order of the records: findings that come in several runs would each keep a page in memory."""
     hint = "Take it out of one of the two: a model may have learnt the answer."
-    reported: dict[str, bytearray] = defaultdict(bytearray)
+    files = list(dict.fromkeys(batch.file for other in others for batch in other.batches))
+    indexes = {file: index for index, file in enumerate(files)}
+    # At each record's number, its first twin's number and file in one integer, or -1.
+    twins: dict[str, array[int]] = defaultdict(lambda: array("q"))
     for other in others:
         for file, number, other_file, other_number in shared_questions(own.batches, other.batches):
-            flags = reported[file]
-            flags += bytes(max(number + 1 - len(flags), 0))
-            if not flags[number]:
-                flags[number] = True
-                related = Place(other_file, other_number)
+            found = twins[file]
+            found.extend(repeat(-1, number + 1 - len(found)))
+            if found[number] < 0:
+                found[number] = other_number * len(files) + indexes[other_file]
+    for file, found in twins.items():
+        for number, twin in enumerate(found):
+            if twin >= 0:
+                related = Place(files[twin % len(files)], twin // len(files))
                 yield Finding(Place(file, number), "the question is also on", hint, related=related, rule=_RULE)
