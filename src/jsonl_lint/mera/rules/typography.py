@@ -17,50 +17,46 @@ CHECKS = Suite("examples")
 
 
 class _Fault(NamedTuple):
-    clue: bytes
+    pattern: bytes
     """For `Column.matching`."""
-    pattern: str
     message: str
     hint: str
 
 
+_RUSSIAN = b"(?:[\xd0\xd1].)"
 _FAULTS = (
     # A longer run, or one in a line with a bar, lines up the columns of a table.
-    _Fault(b"  ", r"  (?<=[^\s|]  )(?=[^\s|])(?![^\n]{0,200}\|)", "there are two spaces in a row", "Keep one."),
-    _Fault(b"\xa0(?<=\xc2\xa0)", "\xa0", "there is a no-break space", "Write an ordinary space."),
     _Fault(
-        b'"(?:[\xd0\xd1]|(?<=[\xd0\xd1]."))',
-        '"(?:(?=[А-яЁё])|(?<=[А-яЁё]"))',
-        "Russian text has straight quotes",
-        "Write « and ».",
+        b"  (?<=[^\\s|\xff]  )(?=[^\\s|\xff])(?![^\n|\xff]{0,200}+\\|)", "there are two spaces in a row", "Keep one."
     ),
+    _Fault(b"\xc2\xa0", "there is a no-break space", "Write an ordinary space."),
+    _Fault(b'"(?:(?=%s)|(?<=%s"))' % (_RUSSIAN, _RUSSIAN), "Russian text has straight quotes", "Write « and »."),
     _Fault(
-        b"-(?<=[\x80-\xbf,] -) [\xd0\xd1]",
-        "-(?:(?<=[А-яЁё]{2} -)|(?<=[а-яё][,»] -))(?= [А-яЁё]{2})",
+        b"-(?= %s{2})(?:(?<=%s{2} -)|(?<=%s, -)|(?<=%s\xc2\xbb -))" % ((_RUSSIAN,) * 4),
         "Russian text has a hyphen for a dash",
         "Write —.",
     ),
 )
-_EDGE = _Fault(b"", r"\A +| +\Z", "the input starts or ends with a space", "Delete it.")
+_EDGE = _Fault(rb"\A +| (?<!  ) *+\Z", "the input starts or ends with a space", "Delete it.")
 
 
 def faults(examples: Examples[Dataset]) -> list[Finding] | None:
     """The first of each kind in each column, with its count."""
     columns = examples.texts(*PROMPT_ROLES)
-    suspects = [(column.matching(fault.clue), fault) for column in columns for fault in _FAULTS]
+    suspects = [(column.matching(fault.pattern), fault) for column in columns for fault in _FAULTS]
     # Around an option, stray-whitespace reports it.
     for column in examples.texts("question", "context"):
         if column.trimmed != column.values:
-            suspects.append((column.keep(map(ne, column.values, column.trimmed)).where(str.strip), _EDGE))
-    return [found for column, fault in suspects if column for found in _first(column, fault)] or None
+            padded = column.keep(map(ne, column.values, column.trimmed))
+            suspects.append((padded.where(lambda text: text.strip() and text.strip(" ") != text), _EDGE))
+    prose = set(filter(is_prose, set().union(*(column.values for column, _ in suspects))))
+    return [found for column, fault in suspects for found in _first(column.where(prose.__contains__), fault)] or None
 
 
-def _first(suspects: Column[str], fault: _Fault) -> Iterator[Finding]:
-    search = re.compile(fault.pattern).search
-    if (faulty := suspects.where(search).where(is_prose)) and (first := search(faulty.values[0])):
-        yield Finding(
-            faulty.place(0).characters(*first.span()), fault.message, fault.hint, group=faulty.group(fault.message)
-        )
+def _first(faulty: Column[str], fault: _Fault) -> Iterator[Finding]:
+    if faulty and (hit := re.search(fault.pattern, text := faulty.values[0].encode(), re.DOTALL)):
+        place = faulty.place(0).characters(*(len(text[:offset].decode()) for offset in hit.span()))
+        yield Finding(place, fault.message, fault.hint, group=faulty.group(fault.message))
 
 
 @CHECKS.across(faults)
