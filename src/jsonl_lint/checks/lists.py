@@ -1,7 +1,7 @@
 """Finds the labelled lists in a text: lines that start with `A.`, `(A)`, `А)` or `1.`."""
 
 import re
-from itertools import pairwise
+from itertools import compress, pairwise
 from operator import attrgetter
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from jsonl_lint.core.records import Column
 from jsonl_lint.core.suite import per_batch
 
 _SECOND_ITEM = b"\n[ \t*(\\[]*+[Bb2\xd0][.):\\]\x91\xb1\xef\xe3](?:(?<=[Bb2].)|[.):\\]])"
-_ITEM = r"(?m)^[ \t*]{0,8}+[(\[]?([A-Za-zА-яЁё]|[0-9]{1,2}(?!.[0-9]))([.):\]．、）])(?![A-Z]\.)\*{0,2}[ \t]*"
+_ITEM = r"\n[ \t*]{0,8}+[(\[]?([A-Za-zА-яЁё]|[0-9]{1,2}(?!.[0-9]))([.):\]．、）])(?!(?<=\.)[A-Z]\.)\*{0,2}[ \t]*"
 _CYRILLIC = "АБВГДЕЁЖЗИЙКЛМНОП"
 _DIGITS = {str(number): number - 1 for number in range(1, 27)}
 
@@ -61,7 +61,8 @@ def with_lists(column: Column[str]) -> Column[str]:
 def last_lists(text: str) -> list[Listing]:
     """The last lettered list, and the last numbered one. Any before them belong to a passage, or to solved examples."""
     runs: dict[bool, list[re.Match[str]]] = {}
-    items = list(re.finditer(_ITEM, text))
+    # A search for a line break is several times quicker than one for the start of a line.
+    items = list(re.finditer(_ITEM, "\n" + text))
     for is_numbered in (False, True):
         run: list[re.Match[str]] = []
         alphabet: dict[str, int] = {}
@@ -78,14 +79,16 @@ def last_lists(text: str) -> list[Listing]:
 
 
 def _listing(text: str, run: list[re.Match[str]]) -> Listing:
-    texts = [text[item.end() : following.start()].strip() for item, following in pairwise(run)]
-    rest = text[run[-1].end() :]
+    # The matches lie in the text with a line break before it, so each starts where its line does here.
+    pieces = [text[item.end() - 1 : following.start()] for item, following in pairwise(run)]
+    rest = text[run[-1].end() - 1 :]
     # The last option ends with its line, unless the others have several lines too.
-    last = rest.partition("\n\n" if any("\n" in other for other in texts) else "\n")[0]
-    texts.append(re.sub(r"\n.{0,30}:\s*\Z", "", last).strip())
-    filled = [(item[1], own, item.end()) for item, own in zip(run, texts, strict=True) if own]
-    labels, kept, starts = zip(*filled, strict=True) if filled else ((), (), ())
-    return Listing(labels, kept, starts, run[0].start(), run[-1].end() + len(texts[-1]), run[0][2])
+    last = rest.partition("\n\n" if any("\n" in other.strip() for other in pieces) else "\n")[0]
+    pieces.append(re.sub(r"\n.{0,30}:\Z", "", last.rstrip()))
+    texts = list(map(str.strip, pieces))
+    starts = [item.end() - 1 + piece.index(own) for item, piece, own in zip(run, pieces, texts, strict=True)]
+    labels, end = tuple(item[1] for item in compress(run, texts)), starts[-1] + len(texts[-1])
+    return Listing(labels, tuple(filter(None, texts)), tuple(compress(starts, texts)), run[0].start(), end, run[0][2])
 
 
 def options_sorted(text: str) -> str:
