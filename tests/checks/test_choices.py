@@ -77,6 +77,28 @@ def test_one_odd_question(odd, rule):
     assert found(check(quiz(odd))) == ([(1, rule)] if rule else [])
 
 
+@pytest.mark.parametrize(("count", "expected"), [(2, 2), (5, 0)])
+def test_a_number_of_options_that_many_share_is_meant(count, expected):
+    rows = [asked(n, (*TREES, "oak") if n < count else TREES, "ABCD"[n % 4]) for n in range(200)]
+    assert rules(check(rows)) == ["option-count"] * expected
+
+
+@pytest.mark.parametrize(("count", "expected"), [(20, []), (100, ["label-imbalance"])])
+def test_a_bias_among_classes_must_be_significant(count, expected):
+    rows = [{"prompt": f"Review {n}", "referenceResponse": "good" if n % 5 else "bad"} for n in range(count)]
+    assert rules(check(rows, task="classification")) == expected
+
+
+def test_an_option_below_its_label_is_marked():
+    (item,) = check([{"prompt": "Which?\nA.\n  oak\nB.\n  oak\nC. elm", "referenceResponse": "A"}])
+    assert (item.rule, item.excerpt.marked) == ("repeated-option", "oak")
+
+
+def test_an_option_may_start_with_initials():
+    odd = {"prompt": "Who grows it?\n(A)Mills\n(B)Towns\n(C)U.S.farmers\n(D)Nobody", "referenceResponse": "C"}
+    assert found(check(quiz(odd))) == []
+
+
 def test_labels_that_are_joined_in_another_way():
     assert found(check(quiz(asked(0, answer="B, D"), answer="A; C"))) == [(1, "answer-form")]
 

@@ -14,6 +14,8 @@ def record(prompt="Name a metal.", reference="Iron", response="Tin"):
     [
         ({"prompt": "Greet {{ user.name }}."}, "unfilled-placeholder", "{{ user.name }}"),
         ({"prompt": "Use this information: {context}\nAnswer format: yes or no"}, "unfilled-placeholder", "{context}"),
+        ({"prompt": "{laughs} Say {old_saying} again."}, "unfilled-placeholder", "{old_saying}"),
+        ({"prompt": "{riddle}"}, "unfilled-placeholder", "{riddle}"),
         ({"prompt": "Переведите: {текст}"}, "unfilled-placeholder", "{текст}"),
         ({"response": "Tin. Regards, [Company Name]"}, "unfilled-placeholder", "[Company Name]"),
         ({"reference": "TODO: ask a chemist"}, "unfilled-placeholder", "TODO"),
@@ -36,6 +38,8 @@ def test_faults(fields, rule, spot):
     "fields",
     [
         {"prompt": "Does {x_n} converge?"},
+        {"prompt": "Ann: So {cough} shall we begin? Who spoke?"},
+        {"prompt": "What does sleep {seconds} do on a router?"},
         {"prompt": "Reply in the format {answer}."},
         {"prompt": "What does ${HOME} hold, and /users/{name}?"},
         {"prompt": "Write a letter to my landlord.", "response": "Dear Sir, I am leaving. [Your Name]"},

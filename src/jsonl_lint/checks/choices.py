@@ -87,7 +87,7 @@ def option_counts(examples: Examples[Scoring]) -> list[Kinds] | None:
 
 @CHECKS.across(option_counts)
 def option_count(batches: Iterable[list[Kinds]], scoring: Scoring) -> Iterator[Finding]:
-    for place, count, usual, others in odd_ones(batches):
+    for place, count, usual, others in odd_ones(batches, most=QUALITY.option_count.share):
         message = f"the question has {counted(int(count), 'option')}, and {others:,} others have {usual}"
         yield Finding(place, message, "Check whether an option was lost, or split in two.")
 

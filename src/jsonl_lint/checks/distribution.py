@@ -37,15 +37,19 @@ def are_few(count: int, total: int) -> bool:
     return 0 < count <= total * QUALITY.distribution.few
 
 
-def odd_ones(batches: Iterable[list[Kinds]], trait: int = 0) -> Iterator[Odd]:
-    """The records that differ, if nearly all are of one kind. Each batch has an item for each trait."""
+def odd_ones(batches: Iterable[list[Kinds]], trait: int = 0, most: float = 1) -> Iterator[Odd]:
+    """The records that differ, if nearly all are of one kind. Each batch has an item for each trait.
+
+    A kind that several records have is not odd if their share is over `most`.
+    """
     totals: Counter[str] = Counter()
     for batch in batches:
         totals.update({kind: len(numbers) for kind, numbers in batch[trait].numbers.items()})
+    meant = {kind for kind, count in totals.items() if count > max(totals.total() * most, 1)}
     for usual, count in totals.most_common(1):
         for batch in batches if are_few(totals.total() - count, totals.total()) else ():
             place, kinds = batch[trait]
-            for kind in sorted(kinds.keys() - {usual}):
+            for kind in sorted(kinds.keys() - {usual} - meant):
                 yield from (Odd(place._replace(record=number), kind, usual, count) for number in kinds[kind])
 
 

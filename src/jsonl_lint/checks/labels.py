@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from jsonl_lint.checks.distribution import advantage
+from jsonl_lint.checks.distribution import advantage, is_significant
 from jsonl_lint.checks.options import choices
 from jsonl_lint.core.digests import digests
 from jsonl_lint.core.examples import Examples
@@ -118,7 +118,7 @@ def label_spread(batches: Iterable[tuple[str, "array[int]", tuple[str, int]]], s
     if len(counts) >= total * limits.label_spread.free_text_share:
         message = f"{len(counts):,} of {total:,} references differ, which class labels would not"
         yield Finding(Place(file), message, "Use a small set of labels, or another --task.", rule="free-text-labels")
-    elif advantage(count / total, chance) > limits.label_spread.max_advantage:
+    elif advantage(count / total, chance) > limits.label_spread.max_advantage and is_significant(count, total, chance):
         message = (
             f"always answering {quote(names.get(top, ''))} scores {count / total:.0%}, where chance gives {chance:.0%}"
         )

@@ -16,7 +16,7 @@ CHECKS = Suite("examples")
 
 _ANSWERS = ("reference", "response")
 _NEAR = 150
-_BRACED = r"(?<![^\s\"'“«(])(?:\{[^\W\d_]{3}\w{0,40}\}|\{\{ ?[^\W\d][\w.]{2,40} ?\}\})(?![^\s\"'”»).,;:!?])"
+_BRACED = r"\{(?<![^\s\"'“«(]\{)(?:([^\W\d_]{3}\w{0,40}+)|\{ ?[^\W\d][\w.]{2,40}+ ?\})\}(?![^\s\"'”»).,;:!?])"
 _BRACED_CLUE = b"{[ A-Za-z_\xd0\xd1][\\w.\x80-\xd1]{2,80}+ ?}"
 _BRACKETED_CLUE = b"](?<=[A-Za-z\x80-\xbf]{3}])"
 _ENTITY = r"&(?:#[0-9]{2,5}|#x[0-9A-Fa-f]{2,4}|amp|lt|gt|quot|apos|nbsp|[lr][sd]quo|[lr]aquo|[mn]dash|hellip);"
@@ -41,11 +41,19 @@ def _is_about(subject: str, examples: Examples[Any], place: Place) -> bool:
     return re.search(subject, _asked(examples)[place.record], re.IGNORECASE) is not None
 
 
+def _placeholder_in(text: str) -> re.Match[str] | None:
+    words = QUALITY.unfilled_placeholder
+    # Single braces also mark the noises in a transcript, and the arguments of a command.
+    for hit in re.finditer(_BRACED, text) if "{" in text else ():
+        if not hit[1] or hit[0] == text.strip() or re.search(words.names, hit[1].lower()):
+            return hit
+    return re.search(words.bracketed, text, re.IGNORECASE) if "[" in text else None
+
+
 def _unfilled(examples: Examples[Any], role: str) -> Iterator[Finding]:
     for column in examples.texts(role):
         for place, text in column.matching(_BRACED_CLUE, _BRACKETED_CLUE):
-            hit = re.search(f"{_BRACED}|(?i:{QUALITY.unfilled_placeholder.bracketed})", text)
-            if hit and not _is_meant(hit, role, examples, place):
+            if (hit := _placeholder_in(text)) and not _is_meant(hit, role, examples, place):
                 message = f"{quote(hit[0])} was never filled in"
                 yield Finding(place.characters(*hit.span()), message, "Put the real value in its place.")
 

@@ -67,6 +67,10 @@ class Options(Facts):
     longest_tail: int
 
 
+class OptionCount(Facts):
+    share: float
+
+
 class OptionOrder(Facts):
     refers_up: str
     may_follow: str
@@ -79,6 +83,7 @@ class AnswerKeys(Facts):
 
 
 class UnfilledPlaceholder(Facts):
+    names: str
     bracketed: str
     openings: list[str]
     subject: str
@@ -120,6 +125,7 @@ class Quality(Facts):
     folding: Folding
     distribution: Distribution
     options: Options
+    option_count: OptionCount
     option_order: OptionOrder
     answer_keys: AnswerKeys
     unfilled_placeholder: UnfilledPlaceholder
