@@ -1,5 +1,6 @@
 """Reading from S3, and what its failures become."""
 
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -138,6 +139,7 @@ def test_an_empty_reply_means_no_cors_rules(body, monkeypatch):
         assert S3().cors_rules("bucket") == []
 
 
+@pytest.mark.skipif("S3_TEST_ENDPOINT" in os.environ, reason="only moto archives objects")
 def test_an_archived_object_hides_no_other_finding(s3, bucket):
     s3.put_object(Bucket=bucket, Key="a.jsonl", Body=b"{}", StorageClass="GLACIER")
     s3.put_object(Bucket=bucket, Key="b.jsonl", Body=b'{"prompt": 1}')
