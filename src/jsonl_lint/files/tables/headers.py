@@ -55,7 +55,7 @@ def find_start(rows: Sequence[Row], score: HeaderScore, options: SourceOptions) 
     is_one_column = median_low(widths) == 1
     headers = [
         start
-        for index in _below_titles(rows, widths, usual)
+        for index in _below_titles(rows, widths, usual, score)
         if (is_one_column or widths[index] > 1) and (start := _judged(rows[index], rows[index + 1 :], score, options))
     ]
     if headers:
@@ -68,7 +68,7 @@ def find_start(rows: Sequence[Row], score: HeaderScore, options: SourceOptions) 
     return Start(rows[0], is_header=False)
 
 
-def _below_titles(rows: Sequence[Row], widths: list[int], usual: int) -> Iterator[int]:
+def _below_titles(rows: Sequence[Row], widths: list[int], usual: int, score: HeaderScore) -> Iterator[int]:
     """A title is narrower than the table, is a label such as "Author:", or has an empty row below it."""
     unlabelled: list[int] = []
     for index, (row, width) in enumerate(zip(rows, widths, strict=True)):
@@ -83,10 +83,21 @@ def _below_titles(rows: Sequence[Row], widths: list[int], usual: int) -> Iterato
             # In one column of text, a row with a note beside it does not make titles of those above.
             heads_table = index < 2 or median_high(widths[index + 1 :] or [1]) > 1
             is_below_titles = heads_table and all(above < usual or 2 * above <= width for above in unlabelled)
+        if is_set_apart and any(above >= width for above in unlabelled):
+            # Rows as wide as this one may be a header and its records, with a gap among them.
+            is_set_apart = _is_plainly_a_header(row, rows[index + 1], score)
         if is_below_titles or is_set_apart:
             yield index
         if not (index < _MOST_TITLE_ROWS and _is_labelled(row)):
             unlabelled.append(width)
+
+
+def _is_plainly_a_header(row: Row, below: Row, score: HeaderScore) -> bool:
+    """More than one of its cells is a known name, and none is the cell below it with another number."""
+    cells = filled_cells(row)
+    pairs = zip(row.cells, below.cells, strict=False)
+    is_in_series = any(one.strip() and re.sub(r"\d+", "0", one) == re.sub(r"\d+", "0", other) for one, other in pairs)
+    return not is_in_series and score(cells) > max(score([cell]) for cell in cells) * (len(cells) > 1)
 
 
 def _is_labelled(row: Row) -> bool:
