@@ -78,6 +78,7 @@ def test_names(kind, names):
         ({"question": "Who?", "context": f'["{STORY}"]', "document": '["a.pdf"]'}, f"{STORY}\n\nWho?", None),
         ({"question": "Who?", "answers": [[0, "Ann"]]}, "Who?", "Ann"),
         ({"question": "Who?", "expected_page": 4}, "Who?", None),
+        ({"system": "Billing", "question": "Who?", "answer": "Ann"}, "Who?", "Ann"),
         ({"text": STORY, "label": "fruit"}, STORY, "fruit"),
         ({"article": STORY, "summary": "Pears."}, STORY, "Pears."),
         ({"source": STORY, "target": "Peras."}, STORY, "Peras."),
@@ -228,3 +229,28 @@ def test_the_summary_shows_roles_and_a_finished_record():
     lines = [line.split() for line in run("convert", source, "out.jsonl", code=0).out.splitlines()]
     assert lines[1][1::2] == ["story", "prompt"] and lines[1][-1] == "(context)"
     assert lines[-4:] == [["Prompt", *STORY.split()], [], ["Who?"], ["Answer", "Ann"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("in.csv", "input,actual_output,retrieval_context\nWho?,Ann,p1 is.|p2 is.\n"),
+        ("in.jsonl", [{"user_input": "Who?", "actual_output": "Ann", "retrieved_contexts": ["p1", "p2"]}]),
+    ],
+)
+def test_retrieved_passages_stay_apart(name, content):
+    assert convert(write(name, content), "out.jsonl", job="retrieve-generate", responses="kb=actual_output").ok
+    found = records("out.jsonl")[0]["conversationTurns"][0]["output"]["retrievedPassages"]["retrievalResults"]
+    assert [passage["content"]["text"][:2] for passage in found] == ["p1", "p2"]
+
+
+def test_a_judges_scores_are_no_context():
+    assert pairs([{"input": "Who?", "expected_output": "Ann", "zq": [{"score": 1, "reason": STORY}]}]) == [
+        ("Who?", "Ann")
+    ]
+
+
+def test_a_plain_answer_is_not_joined_as_a_response():
+    source = write("in.csv", "id,question,answer\n1,Who?,Ann\n")
+    with pytest.raises(JobError, match='rename it to "response"'):
+        convert(source, "out.jsonl", joins=f"nova={source}")

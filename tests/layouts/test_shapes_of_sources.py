@@ -129,3 +129,20 @@ def test_an_option_must_name_a_field(rows, option):
 
 def test_stats_counts_a_chat_of_several_turns_as_one_question():
     assert stats(write("in.jsonl", [{"turns": ["One?", "And two?"]}])).records == 1
+
+
+@pytest.mark.parametrize("gap", [0, 1, 2, 3])
+@pytest.mark.parametrize("text", ["ans, {}", "Thirty.", "question"])
+def test_an_empty_row_does_not_move_the_header(gap, text):
+    rows = [f'Q{n},"{text.format(n)}"\n' for n in range(5)]
+    source = write("in.csv", "".join(["id,response\n", *rows[:gap], "\n", *rows[gap:]]))
+    assert [prompt for prompt, _ in pairs(source, map="prompt=id", drop="response")] == [f"Q{n}" for n in range(5)]
+    with pytest.raises(JobError, match=r"\nid .*\nresponse "):
+        pairs(source)
+
+
+def test_where_orders_only_numbers_and_dates():
+    source = write("in.jsonl", [{**row, "day": f"2024-0{n}-01"} for n, row in enumerate(ROWS, 1)])
+    assert pairs(source, where="day>2024-01-15") == PAIRS[1:]
+    with pytest.raises(JobError, match="neither a number nor a date"):
+        pairs(source, where="answer>0,5")

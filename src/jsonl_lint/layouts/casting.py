@@ -9,7 +9,8 @@ from jsonl_lint.core.facts.bedrock import BEDROCK, CATEGORY, PROMPT, REFERENCE
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.settings import SourceOptions
 from jsonl_lint.core.wording import listing, quote
-from jsonl_lint.layouts.fields import Field, fields_of
+from jsonl_lint.layouts.fields import Field
+from jsonl_lint.layouts.inner_fields import fields_of
 from jsonl_lint.layouts.names import find_key
 from jsonl_lint.layouts.paths import dotted, resolved, texts_in
 

@@ -28,6 +28,8 @@ class Extraction:
 
     def at(self, piece: Piece) -> list[Any]:
         values = values_at(self.records.values, piece.path)
+        if piece.separator:
+            return [value.split(piece.separator) if type(value) is str else value for value in values]
         return list(map(unpacked, values)) if piece.is_packed else values
 
     def texts(self, piece: Piece, convert: Callable[[KeyPath, Any], Any] = as_text) -> list[Any]:

@@ -3,25 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from jsonl_lint.core.facts.roles import ROLES
 from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.records import Record
-from jsonl_lint.files.nested import EACH
 from jsonl_lint.layouts.chats import is_chat
-from jsonl_lint.layouts.names import common_keys
-from jsonl_lint.layouts.options import Offered, OptionFields, are_in_order
+from jsonl_lint.layouts.options import Offered, OptionFields
 from jsonl_lint.layouts.paths import dotted, is_filled, texts_in, values_at
 from jsonl_lint.layouts.values import spelled, unpacked
-from jsonl_lint.layouts.vocabulary import ANSWERS, IDEOGRAPH, MEDIA, PASSAGES, UNKNOWN, Meaning, meaning_of, words_of
+from jsonl_lint.layouts.vocabulary import IDEOGRAPH, MEDIA, PASSAGES, UNKNOWN, Meaning, meaning_of, words_of
 
 LOOKED_AT = 100
 """So many values show what a field is like."""
 _TURNS = frozenset(("turns", "messages"))
-_DEEPEST = 4
-_MOST_INNER_KEYS = 40
+_SQL = r"(?is)\s*(select|with)\b.*\b(from|where)\b"
 _PROSE_WORDS = 5
 _LONG_TEXT = 200
 _FILE_NAME = r".{1,120}\.(?i:pdf|txt|docx?|md|html?|xlsx?|pptx?)"
@@ -80,6 +77,20 @@ class Field:
     @cached_property
     def asks(self) -> bool:
         return self.types == {str} and mostly(re.search("[?？؟]", text) for text in self.texts)
+
+    @property
+    def is_asked(self) -> bool:
+        """It is a question in the plain sense, rather than a text that something is to be done with."""
+        return self.kind == "question" or self.asks
+
+    @property
+    def is_label(self) -> bool:
+        """As a `task` or a `user` often is."""
+        return self.kind != "input" and not self.is_prose and (self.repeats or not self.has_words)
+
+    @property
+    def is_sql(self) -> bool:
+        return mostly(re.match(_SQL, text) for text in self.texts)
 
     @cached_property
     def repeats(self) -> bool:
@@ -159,95 +170,8 @@ def _words_in(text: str) -> int:
     return len(text.split()) + (0 if text.isascii() else len(re.findall(IDEOGRAPH, text)) // 2)
 
 
-def fields_of(names: Sequence[str], records: Sequence[Record]) -> list[Field]:
-    """An object that only groups other fields gives way to them."""
-    return [field for name in names for field in _opened(Field((name,), records), records)]
-
-
-def _opened(field: Field, records: Sequence[Record]) -> Iterator[Field]:
-    objects, steps = field.values, field.path
-    if field.types == {list} and field.kind in (*ANSWERS, "note", "response") and not field.is_chat:
-        objects, steps = list(chain.from_iterable(field.values)), (*field.path, EACH)
-        if EACH in field.path and set(map(type, objects)) == {list}:
-            yield Field(steps, records, field.meaning)
-            return
-    keys = dict.fromkeys(chain.from_iterable(objects)) if set(map(type, objects)) == {dict} else {}
-    # Keys that differ from one record to the next are data, and not the names of fields.
-    is_data = len(objects) > 1 and bool(keys) and not common_keys(objects) and field.kind == UNKNOWN
-    if is_data or not 0 < len(keys) <= _MOST_INNER_KEYS or len(steps) > _DEEPEST or _is_one_thing(field, list(keys)):
-        yield field
-        return
-    for key in keys:
-        yield from _opened(Field((*steps, key), records, _inner_meaning(field.meaning, meaning_of(key))), records)
-
-
-def _is_one_thing(field: Field, keys: Sequence[str]) -> bool:
-    kinds = {meaning_of(key).kind for key in keys}
-    if field.kind in (*PASSAGES, "retrieved", "options", *MEDIA):
-        return "question" not in kinds
-    if field.kind == "note" and field.types == {list}:
-        return "answer" not in kinds
-    if "question" in kinds or (field.kind == "note" and not field.meaning.kinds & {"target", "truth"}):
-        return False
-    if (
-        field.kind == UNKNOWN
-        and "filler" not in field.meaning.kinds
-        and "note" in kinds
-        and kinds <= {UNKNOWN, "note", "id"}
-    ):
-        return True
-    if (
-        field.kind in ANSWERS
-        and field.kind != "product"
-        and kinds <= {UNKNOWN, "note", "category", "id"}
-        and not any(map(_is_bare, keys))
-    ):
-        # The answer is itself an object, as in an extraction task.
-        return field.types == {dict}
-    offers = field.offers()
-    is_labelled = field.types == {dict} and all(offered.names for offered in offers)
-    return bool(offers) and (is_labelled or _is_marked(offers) or _are_listed(field, offers))
-
-
-def _is_bare(key: str) -> bool:
-    return meaning_of(key).kinds <= {"filler", "id"}
-
-
-def _is_marked(offers: Sequence[Offered]) -> bool:
-    return mostly(0 < len(offered.right) < len(offered.texts) for offered in offers)
-
-
-def _are_listed(field: Field, offers: Sequence[Offered]) -> bool:
-    """Answers that count from one label to the next are options, and not the answers of several people."""
-    return field.types == {list} and all(are_in_order(offered.names) for offered in offers)
-
-
-def _inner_meaning(outer: Meaning, inner: Meaning) -> Meaning:
-    is_bare = inner.kind in ("text", UNKNOWN) and not inner.strangers and not inner.is_plural
-    if outer.kind == "product" and inner.kind == UNKNOWN:
-        return inner
-    if is_bare and outer.kind not in (UNKNOWN, "input"):
-        return outer
-    if outer.kind == "response" and inner.kind in ("truth", "note", "id"):
-        return inner
-    if outer.kind in ("solution", "response", "metric", "wrong", "origin", "id"):
-        return outer
-    if outer.kind == "note":
-        is_wanted = inner.kind in ("truth", "answer", "category", "options")
-        return inner._replace(strangers=inner.strangers + 1) if is_wanted else outer
-    if outer.kind in ANSWERS and inner.kind not in ("note", "solution", "options", *PASSAGES):
-        kind = (
-            outer.kind
-            if inner.kind not in ("truth", "answer", "id")
-            else "pointer"
-            if inner.kind == "id"
-            else inner.kind
-        )
-        kind = "truth" if outer.kind == "truth" and kind == "answer" else kind
-        return Meaning(
-            kind,
-            outer.strangers + (inner.kind not in ANSWERS),
-            inner.is_plural or outer.is_plural,
-            outer.kinds | inner.kinds,
-        )
-    return inner._replace(kinds=inner.kinds | (outer.kinds & {"answer", "target"}))
+def is_pair(fields: list[Field]) -> bool:
+    """Their names differ only in a number or a letter, as `sentence1` and `sentence2` do."""
+    names = [words_of(field.name) for field in fields]
+    differing = [words for words in zip(*names, strict=False) if len(set(words)) > 1]
+    return len(set(map(len, names))) == 1 and len(differing) == 1 and all(len(word) == 1 for word in differing[0])

@@ -13,11 +13,10 @@ _FIRST_CATEGORIES = ("category", "subject", "topic")
 
 
 def find_output(casting: Casting, question: Field | None) -> list[tuple[str, KeyPath]]:
-    for kind in ("response", "output", "answer", "text"):
-        fields = [
-            field for field in casting.free(kind) if field.meaning.kinds - {"model", "note", "id"} or not field.repeats
-        ]
-        fields = [field for field in fields if folded(field.name) not in ("model", "modelname", "modelid")]
+    """For a source that is read for a model's responses. Beside a question, a plain answer may be the right one."""
+    is_plain = not question or casting.free("truth", "target")
+    for kind in ("response", "output", *(("answer", "text") if is_plain else ())):
+        fields = [field for field in casting.free(kind) if not _names_a_model(field)]
         if len(fields) > 1:
             raise JobError(f"in {casting.file}, {named(fields, 'or')} could be the response", "Keep only one of them.")
         if fields:
@@ -25,7 +24,16 @@ def find_output(casting: Casting, question: Field | None) -> list[tuple[str, Key
             return [("", fields[0].path)]
     if question and question.is_chat:
         return []
-    raise JobError(f"no field of {casting.file} is plainly a model's response", 'Name that field "response".')
+    likely = named(casting.free("answer")[:1]) or "that field"
+    hint = f'If {likely} holds what the model said, rename it to "response".'
+    raise JobError(f"no field of {casting.file} is plainly a model's response", hint)
+
+
+def _names_a_model(field: Field) -> bool:
+    is_name = folded(field.name) in ("model", "modelname", "modelid")
+    return is_name or (
+        field.meaning.kinds <= {"model", "speaker", "note", "id"} and field.repeats and not field.is_prose
+    )
 
 
 def find_labels(casting: Casting) -> None:
@@ -60,10 +68,17 @@ def find_rag_passages(casting: Casting) -> None:
     """A RAG system finds its own passages, so none goes into the prompt."""
     if "retrieved" not in casting.given:
         found = casting.free("retrieved") or (casting.free("context") if casting.options.responses else [])
-        casting.give("retrieved", *[field for field in found if field.has_words][:1])
+        casting.give("retrieved", *_likeliest(found))
     passages = casting.free("reference-context") or casting.free("context")
-    casting.give("reference-context", *[field for field in passages if field.has_words][:1])
+    casting.give("reference-context", *_likeliest(passages))
     casting.give("note", *casting.free(*PASSAGES))
+
+
+def _likeliest(fields: list[Field]) -> list[Field]:
+    """At most one. A list under a name that says so plainly holds passages, however short they are."""
+    lists = [field for field in fields if field.is_packed or not field.is_scalar]
+    plain = [field for field in lists if not field.meaning.strangers and any(field.texts) and "." not in field.texts[0]]
+    return ([field for field in fields if field.has_words] or plain)[:1]
 
 
 def find_media(casting: Casting) -> None:

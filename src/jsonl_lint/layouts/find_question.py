@@ -1,17 +1,15 @@
-"""Finds the fields that make up the prompt, apart from its options."""
+"""Finds the field that is the question."""
 
-import re
 from collections.abc import Iterator
 
 from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES, PROMPT, REFERENCE
 from jsonl_lint.core.shapes import meant_key
 from jsonl_lint.layouts.casting import BLANK, Casting, Doubt, Reading, mapping, named
 from jsonl_lint.layouts.chats import Chat, as_chat
-from jsonl_lint.layouts.fields import Field, mostly
-from jsonl_lint.layouts.vocabulary import ANSWERS, PASSAGES, UNKNOWN, points_elsewhere, words_of
+from jsonl_lint.layouts.fields import Field, is_pair
+from jsonl_lint.layouts.vocabulary import ANSWERS, PASSAGES, UNKNOWN, words_of
 
 _MOST_GUESSES = 4
-_SQL = r"(?is)\s*(select|with)\b.*\b(from|where)\b"
 
 
 def find_question(casting: Casting) -> Field | None:
@@ -53,20 +51,11 @@ def _is_text(field: Field) -> bool:
     return field.is_chat or field.is_scalar or (field.types == {list} and all(type(v[0]) is str for v in field.values))
 
 
-def _is_sql(field: Field) -> bool:
-    return mostly(re.match(_SQL, text) for text in field.texts)
-
-
-def _is_label(field: Field) -> bool:
-    """As a `task` or a `user` often is."""
-    return field.kind != "input" and not field.is_prose and (field.repeats or not field.has_words)
-
-
 def _by_name(casting: Casting, kept: bool) -> Field | None:
     free = casting.free(kept=kept)
     questions = [field for field in free if field.kind == "question" and _is_text(field)]
     for field in questions if len(questions) > 1 else ():
-        if _is_sql(field):
+        if field.is_sql:
             field.take_for("output")
     if questions := [field for field in questions if field.kind == "question"]:
         plain = [field for field in questions if not field.meaning.strangers]
@@ -74,23 +63,22 @@ def _by_name(casting: Casting, kept: bool) -> Field | None:
             return _one_of(casting, plain or questions)
     if chats := [field for field in free if field.is_chat and field.kind in ("input", "text", UNKNOWN, *PASSAGES)]:
         return _one_of(casting, chats)
-    texts = [field for field in free if field.kind in ("input", "text") and _is_text(field)]
-    texts = (
-        (texts if len(texts) > 1 and is_pair(texts) else [])
-        or [field for field in texts if not _is_label(field)]
-        or ([] if _has_prose(free) else texts)
-    )
-    has_passage = any(field.kind == "context" and field.is_prose for field in free)
-    texts = [field for field in texts if not field.meaning.strangers] or [
-        field for field in texts if field.asks or not has_passage
-    ]
-    inputs = [field for field in texts if field.kind == "input"]
-    if texts:
-        asking = [field for field in texts if field.asks]
-        in_order = sorted(texts, key=lambda field: field.name) if len(texts) > 1 and is_pair(texts) else texts
-        return asking[0] if len(asking) == 1 and not inputs else (inputs or in_order)[-1]
     orders = [field for field in free if field.kind == "instruction" and field.is_scalar and not field.repeats]
-    return next((field for field in orders if "system" not in words_of(field.name)), None)
+    return _among_texts(free) or next((field for field in orders if "system" not in words_of(field.name)), None)
+
+
+def _among_texts(free: list[Field]) -> Field | None:
+    """The one that asks, or else the last: the others are then its context."""
+    texts = [field for field in free if field.kind in ("input", "text") and _is_text(field)]
+    if len(texts) > 1 and is_pair(texts):
+        texts.sort(key=lambda field: field.name)
+    else:
+        texts = [field for field in texts if not field.is_label] or ([] if _has_prose(free) else texts)
+    has_passage = any(field.kind == "context" and field.is_prose for field in free)
+    plain = [field for field in texts if not field.meaning.strangers]
+    texts = plain or [field for field in texts if field.asks or not has_passage]
+    inputs, asking = [field for field in texts if field.kind == "input"], [field for field in texts if field.asks]
+    return next(reversed(inputs or (asking if len(asking) == 1 else texts)), None)
 
 
 def _has_prose(fields: list[Field]) -> bool:
@@ -122,13 +110,6 @@ def _one_of(casting: Casting, fields: list[Field]) -> Field:
 
 def _names(fields: list[Field], apart_from: Field) -> list[str]:
     return [field.name for field in fields if field is not apart_from]
-
-
-def is_pair(fields: list[Field]) -> bool:
-    """Their names differ only in a number or a letter, as `sentence1` and `sentence2` do."""
-    names = [words_of(field.name) for field in fields]
-    differing = [words for words in zip(*names, strict=False) if len(set(words)) > 1]
-    return len(set(map(len, names))) == 1 and len(differing) == 1 and all(len(word) == 1 for word in differing[0])
 
 
 def _by_values(casting: Casting) -> Field | None:
@@ -165,81 +146,3 @@ def no_question(casting: Casting) -> Doubt:
             Reading("With the right names in it:", others=(("columns", (BLANK,) * len(casting.sample.names)),))
         ]
     return casting.doubt(f"no field of {casting.file} is plainly the question", hint, *readings)
-
-
-def find_passages(casting: Casting, question: Field) -> None:
-    """Gives the roles "instruction" and "context"."""
-    for field in casting.free("instruction") if "instruction" not in casting.given else ():
-        if field.has_words and (field.is_prose or not field.meaning.strangers):
-            # A document's own instructions are as often for its editors as for a model.
-            is_sure = field.meaning.strangers < 2 and field.name not in casting.sample.shared
-            casting.give("instruction" if is_sure else UNKNOWN, field)
-    if "context" in casting.given:
-        casting.give("note", *casting.free(*PASSAGES, "input", "text"))
-    is_asked = question.kind == "question" or question.asks
-    texts = casting.free(*PASSAGES, "input", "text", *(() if is_asked else ("heading",)))
-    has_own = any(field.kind == "context" and field.has_words for field in texts)
-    for field in texts:
-        is_passage = field.kind in PASSAGES and not field.meaning.strangers
-        if field.kind == "reference-context" and has_own:
-            casting.give("note", field)
-        elif (field.kind in ("input", "text") and field.meaning.strangers and not _is_of_a_kind(field, question)) or (
-            is_passage and field.is_scalar and not field.is_prose and 4 * len(set(field.texts)) <= len(field.texts)
-        ):
-            field.take_for(UNKNOWN)
-        elif field.is_prose or (field.has_words if is_passage or is_pair([field, question]) else not _is_label(field)):
-            casting.give("context", field)
-    if not (question.is_prose or question.asks) and question.kind == "input":
-        # Bare arguments mean nothing without the code that they are for.
-        casting.give("context", *(field for field in casting.free("product") if field.is_prose))
-    if casting.having("answer"):
-        casting.give("solution", *(field for field in casting.free("product") if _is_sql(field)))
-    for field in casting.free("evidence"):
-        if casting.having("answer") and question.asks and not mostly(map(points_elsewhere, question.texts), 0.1):
-            casting.give("solution", field)
-        else:
-            field.take_for(UNKNOWN)
-    for field in casting.free("origin", "note") if not is_asked else ():
-        if field.is_prose and sum(map(len, field.texts)) > sum(map(len, question.texts)) and not field.repeats:
-            field.take_for(UNKNOWN)
-    casting.give("note", *(field for field in casting.free("question") if "language" in field.meaning.kinds))
-    _leave_out_copies(casting, question)
-
-
-def _is_of_a_kind(field: Field, question: Field) -> bool:
-    return "origin" in field.meaning.kinds or is_pair([field, question])
-
-
-def _leave_out_copies(casting: Casting, question: Field) -> None:
-    """A text that holds another and goes on to the answer is a finished example. Otherwise the shorter is said once."""
-
-    def beside(field: Field) -> list[Field]:
-        return [other for other in casting.having("instruction", "context", "question") if other is not field]
-
-    inferred = [field for field in (*beside(question), question) if [field] not in casting.given.values()]
-    for field in inferred:
-        pairs = (pair for answer in casting.having("answer") for pair in field.beside(answer))
-        is_finished = mostly((str(text).rstrip().endswith(str(end).strip()) for text, end in pairs), 0.9)
-        is_answer = any(
-            field.is_prose and field.lies_in(answer) and answer.lies_in(field) for answer in casting.having("answer")
-        )
-        if (is_answer and field.kind == "text" and field is not question) or (
-            is_finished and any(other.is_prose and other.lies_in(field) for other in beside(field))
-        ):
-            casting.roles[field] = "solution"
-    if casting.roles[question] == "solution":
-        casting.roles[question := casting.having("instruction", "context")[-1]] = "question"
-    for field in beside(question):
-        is_copy = field.meaning.strangers and field.is_copy_of(beside(field))
-        if field not in casting.given.get("context", ()) and (
-            is_copy or any(_holds(other, field) for other in beside(field))
-        ):
-            casting.roles[field] = "note"
-
-
-def _holds(outer: Field, inner: Field) -> bool:
-    pairs = zip(inner.column, outer.column, strict=True)
-    return all(
-        not part or (type(part) is type(whole) is str and part.strip().lower() in whole.lower())
-        for part, whole in pairs
-    )

@@ -18,6 +18,8 @@ class Piece(NamedTuple):
     """It holds a list that was saved as one text."""
     is_passage: bool = False
     """A list in it holds sentences or paragraphs, and not the turns of a chat."""
+    separator: str = ""
+    """What parts the items of a list that was joined into one text."""
 
 
 class Choice(NamedTuple):

@@ -2,25 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.bedrock import CATEGORY, FLAT_KEYS, PROMPT, REFERENCE
+from jsonl_lint.core.facts.roles import ROLES
 from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.files.nested import EACH
 from jsonl_lint.layouts.casting import INPUT, Casting, Doubt, Sample
 from jsonl_lint.layouts.chats import Chat, as_chat
-from jsonl_lint.layouts.fields import Field
+from jsonl_lint.layouts.fields import Field, is_pair
 from jsonl_lint.layouts.find_choice import find_choice
 from jsonl_lint.layouts.find_others import find_labels, find_media, find_output, find_rag_passages
-from jsonl_lint.layouts.find_question import find_passages, find_question, is_pair, no_question
+from jsonl_lint.layouts.find_passages import find_passages
+from jsonl_lint.layouts.find_question import find_question, no_question
 from jsonl_lint.layouts.headless import name_columns
 from jsonl_lint.layouts.leftovers import require_one_turn, require_options, require_whole_prompt
 from jsonl_lint.layouts.names import find_key
 from jsonl_lint.layouts.options import Offered
+from jsonl_lint.layouts.paths import dotted
 from jsonl_lint.layouts.plan import Choice, Piece, Plan
 from jsonl_lint.layouts.unanswered import require_answer
 from jsonl_lint.layouts.vocabulary import ANSWERS, PASSAGES, QUESTIONS, UNKNOWN, words_of
@@ -66,10 +69,10 @@ def plan_for(sample: Sample, request: Request) -> Plan:
     vacancies = answers or casting.blank("truth", "target", "answer")
     reply_role, others = ("response", responses) if request.to == "join" else ("reference", answers)
     return Plan(
-        tuple(prompt),
+        tuple(prompt if wording else _parted(sample, prompt)),
         tuple(Piece("reference", REFERENCE, field.path, is_packed=field.is_packed) for field in answers),
         vacancies[0].path if vacancies else (),
-        (*_beside_the_prompt(casting), *(Piece("response", model, path) for model, path in responses)),
+        (*_parted(sample, _beside_the_prompt(casting)), *(Piece("response", model, path) for model, path in responses)),
         choice,
         wording,
         reply_role=None if others else reply_role,
@@ -193,6 +196,13 @@ def _beside_the_prompt(casting: Casting) -> Iterator[Piece]:
     for role in (CATEGORY, "domain", "id", "retrieved", "reference-context"):
         for field in casting.given.get(role) or casting.having(role):
             yield Piece(role, CATEGORY if role == CATEGORY else field.name, field.path, is_packed=field.is_packed)
+
+
+def _parted(sample: Sample, pieces: Iterable[Piece]) -> Iterator[Piece]:
+    names, separator = ROLES.joined.fields, ROLES.joined.separator
+    for piece in pieces:
+        is_joined = names[0] in sample.names and dotted(piece.path) in names and piece.role != "question"
+        yield piece._replace(separator=separator) if is_joined and not piece.is_packed else piece
 
 
 def _used(casting: Casting, answers: list[Field]) -> Iterator[KeyPath]:

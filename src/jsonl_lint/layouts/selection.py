@@ -18,6 +18,7 @@ from jsonl_lint.layouts.values import spelled
 
 _ORDERS = {"<": lt, ">": gt, "<=": le, ">=": ge}
 _NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+_DATE = r"\d{4}-\d\d(-\d\d([T ][\d:]+)?)?"
 
 
 class Condition(NamedTuple):
@@ -31,8 +32,11 @@ class Condition(NamedTuple):
     def parse(cls, written: str) -> "Condition":
         if not (match := re.fullmatch(r"\s*(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.*?)\s*", written, re.DOTALL)):
             raise JobError(f"--where {quote(written)} is not FIELD=VALUE", "It also takes !=, < and >, in quotes.")
-        if match[2] in _ORDERS and not re.match(r"[-+.]?\d", match[3]):
-            raise JobError(f"--where {quote(written)} compares with neither a number nor a date", "Use = or !=.")
+        if match[2] in _ORDERS and not re.fullmatch(f"{_NUMBER}|{_DATE}", match[3]):
+            raise JobError(
+                f"--where {quote(written)} compares with neither a number nor a date",
+                "Write it as 0.5 or 2024-02-29, or use = or !=.",
+            )
         return cls(match[1], match[2], match[3])
 
     def holds(self, value: Any) -> bool:
@@ -46,7 +50,7 @@ class Condition(NamedTuple):
         if order := _ORDERS.get(self.operator):
             if wants_number:
                 return is_number and bool(order(float(text), float(self.value)))
-            return bool(text and order(text, self.value))
+            return bool(re.match(_DATE, text) and order(text, self.value))
         if type(value) is bool:
             return text == self.value.lower()
         is_fraction = is_number and wants_number and "." in text + self.value

@@ -7,8 +7,7 @@ from itertools import chain
 from jsonl_lint.core.facts.bedrock import REFERENCE
 from jsonl_lint.core.wording import folded
 from jsonl_lint.layouts.casting import Casting, dropping, mapping, named
-from jsonl_lint.layouts.fields import Field
-from jsonl_lint.layouts.find_question import is_pair
+from jsonl_lint.layouts.fields import Field, is_pair
 from jsonl_lint.layouts.leftovers import unknown_fields
 from jsonl_lint.layouts.paths import is_filled
 
@@ -45,7 +44,7 @@ def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]
         field for field in responses if "model" not in field.meaning.kinds or folded(field.name) == "modelanswer"
     ]
     yield [*responses, *casting.free("pointer")]
-    is_asked = question.kind == "question" or question.asks
+    is_asked = question.is_asked
     if is_asked and "context" not in casting.given:
         yield [field for field in casting.having("context") if field.kind == "text" and not is_pair([field, question])]
     unknown = [

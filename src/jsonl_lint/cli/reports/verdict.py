@@ -102,7 +102,8 @@ def print_conversion(terminal: Terminal, conversion: "Conversion") -> None:
     for label, lines in rows.items():
         style = "warning" if label in ("Skipped", "Dropped", "Changed") else "quiet"
         for index, line in enumerate(lines):
-            shown = terminal.privacy.message(line, conversion.private, quotes_names=True)
+            # What is dropped is told by the names of fields, which are no more private than those above.
+            shown = terminal.privacy.message(line, conversion.private and label != "Dropped", quotes_names=True)
             terminal.hang(terminal.text(f"  {'' if index else label:<9}", style), terminal.text(shown))
     if conversion.first_prompt and terminal.privacy.allows(conversion.private):
         _print_first(terminal, "Prompt", conversion.first_prompt)

@@ -20,11 +20,17 @@ class Chats(Facts):
     assistant: list[str]
 
 
+class Joined(Facts):
+    fields: list[str]
+    separator: str
+
+
 class Roles(Facts):
     words: dict[str, str]
     documents: Documents
     questions: Questions
     chats: Chats
+    joined: Joined
     extensions: dict[str, list[str]]
 
 
