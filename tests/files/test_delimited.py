@@ -202,3 +202,9 @@ def test_rows_before_an_open_quote_are_checked():
         )[0]
         == "empty-prompt"
     )
+
+
+def test_the_rest_of_a_broken_cell_is_not_read_as_rows():
+    table = 'question,answer\n"Say "a" now","One\nTwo?,2\nThree"\nFour?,4\n'
+    summary = convert(write("in.csv", table), "out.jsonl", skip_invalid=True)
+    assert (summary.ok, [(item.rule, item.line) for item in summary.report]) == (False, [("broken-row", 2)])

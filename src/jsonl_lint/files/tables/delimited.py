@@ -156,8 +156,9 @@ class DelimitedFile(TextTable):
 
     def rows(self) -> Iterator[Row]:
         separator, is_declared, is_quoted, skips_spaces = self._dialect
+        last_line = ""
         reader = csv.reader(
-            islice(_lines(self._pieces()), is_declared, None),
+            (last_line := text for text in islice(_lines(self._pieces()), is_declared, None)),
             delimiter=separator,
             quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
             skipinitialspace=skips_spaces,
@@ -177,7 +178,7 @@ class DelimitedFile(TextTable):
                 place = Location(line, 1)
                 if "field limit" in str(error):
                     raise Unreadable("limit-exceeded", *TOO_LONG, place) from error
-                if first_line + reader.line_num > line + 1 or "end of data" in str(error):
+                if first_line + reader.line_num > line + 1 or "end of data" in str(error) or last_line.count('"') % 2:
                     message = "a quote in this row is not closed, so the rows after it cannot be told apart"
                     raise Unreadable("broken-row", message, _QUOTE_HINT, place._replace(cell=f"A{number}")) from error
                 yield Row(number, line, [], self._broken(number, 0, "text follows the closing quote of a cell"))
