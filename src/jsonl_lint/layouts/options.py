@@ -171,7 +171,7 @@ def _structured(value: Any) -> _Structure | None:
     keys, items = list(value), list(value.values())
     if all(type(item) is list for item in items):
         return _from_columns(value, by_item=False) if len(set(map(len, items))) == 1 else None
-    labels = [re.sub(r"^.*[\W_](?=\w)|\W+$|^\D+(?=\d)", "", key) for key in keys]
+    labels = [re.sub(r"^.*[\W_](?=\w)|(?<!\W)\W+$|^\D+(?=\d)", "", key) for key in keys]
     ordered = sorted(range(len(keys)), key=lambda index: (len(labels[index]), labels[index].upper()))
     is_labelled = are_in_order([labels[index] for index in ordered]) or all(
         re.fullmatch("[A-Za-z]", key) for key in keys

@@ -17,7 +17,7 @@ from jsonl_lint.layouts.paths import dotted, resolved, value_at, without
 from jsonl_lint.layouts.values import spelled
 
 _ORDERS = {"<": lt, ">": gt, "<=": le, ">=": ge}
-_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+_NUMBER = r"[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d++)?"
 _DATE = r"\d{4}-\d\d(-\d\d([T ][\d:]+)?)?"
 
 
@@ -30,14 +30,15 @@ class Condition(NamedTuple):
 
     @classmethod
     def parse(cls, written: str) -> "Condition":
-        if not (match := re.fullmatch(r"\s*(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.*?)\s*", written, re.DOTALL)):
+        if not (match := re.fullmatch(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", written.strip(), re.DOTALL)):
             raise JobError(f"--where {quote(written)} is not FIELD=VALUE", "It also takes !=, < and >, in quotes.")
-        if match[2] in _ORDERS and not re.fullmatch(f"{_NUMBER}|{_DATE}", match[3]):
+        field, operator, value = map(str.strip, match.groups())
+        if operator in _ORDERS and not re.fullmatch(f"{_NUMBER}|{_DATE}", value):
             raise JobError(
                 f"--where {quote(written)} compares with neither a number nor a date",
                 "Write it as 0.5 or 2024-02-29, or use = or !=.",
             )
-        return cls(match[1], match[2], match[3])
+        return cls(field, operator, value)
 
     def holds(self, value: Any) -> bool:
         """An absent value is empty text, and is neither less nor more than anything. In a list, any item counts."""

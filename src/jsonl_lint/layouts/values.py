@@ -13,7 +13,7 @@ from jsonl_lint.files.json.values import parse_exactly
 from jsonl_lint.layouts.paths import definite, dotted, is_filled
 from jsonl_lint.layouts.vocabulary import meaning_of
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?"""
 _LONGEST_LITERAL = 1 << 20
 
 
