@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from operator import gt, not_
+from operator import attrgetter, gt, not_
 from typing import Any
 
 from jsonl_lint.core.examples import PLAIN_INPUT, PROMPT_ROLES, Examples, Notes, Part
@@ -133,7 +133,7 @@ class RenderingReader(QuestionReader):
         read = super().examples(view)
         inputs, templates = view.filled
         notes = view.top.under("meta").only(dict)
-        has_unused = any(map(gt, map(len, inputs.values), (len(template.names) for template in templates)))
+        has_unused = any(map(gt, map(len, inputs.values), map(len, map(attrgetter("names"), templates))))
         if has_unused or not view.top.keys <= QUESTION_KEYS or len(notes) < len(view.records):
             inputs, notes = _with_unused_inputs(view)
         names = frozenset().union(*notes.values)

@@ -48,13 +48,10 @@ def write_sheet(
     cells = [WriteOnlyCell(sheet) for _ in header]
 
     def append(values: Sequence[str | float | None]) -> None:
-        for cell, value in zip(cells, values, strict=True):
-            if isinstance(value, str) and value:
-                # Without its type, =1+1 would be a formula, and #N/A an error.
-                cell.value, cell.data_type = escaped(value), "s"
-            else:
-                cell.value, cell.data_type = None if value == "" else value, "n"
-        sheet.append(cells)
+        # An empty cell is left out, and takes its column's format.
+        sheet.append(
+            [None if value in (None, "") else _filled(cell, value) for cell, value in zip(cells, values, strict=True)]
+        )
 
     for index, (name, cell) in enumerate(zip(header, cells, strict=True)):
         column = sheet.column_dimensions[get_column_letter(index + 1)]
@@ -74,3 +71,9 @@ def write_sheet(
         for text in hidden[1]:
             aside.append([text])
     book.save(file)
+
+
+def _filled(cell: Any, value: str | float | None) -> Any:
+    # Without its type, =1+1 would be a formula, and #N/A an error.
+    cell.value, cell.data_type = (escaped(value), "s") if isinstance(value, str) else (value, "n")
+    return cell
