@@ -407,3 +407,10 @@ def test_the_summary_names_an_emptied_answer_and_an_edit_that_moved():
 def test_the_rows_that_a_reviewer_adds_are_text_too():
     columns = openpyxl.load_workbook("review.xlsx").active.column_dimensions
     assert {columns[letter].number_format for letter in "ABCDEFGHIJK"} == {"@"}
+
+
+def test_a_new_row_does_not_edit_the_question_of_a_row_that_was_not_read():
+    before = contents()
+    with reviewing() as rows:
+        rows.add(NEW | {"inputs.q": by_id()[7]["inputs"]["q"]})
+    assert back(where="outputs=Yes").changes == ["--where left out 11 records"] and contents() == before

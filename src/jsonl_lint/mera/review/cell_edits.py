@@ -70,8 +70,11 @@ class CellEdits:
                 message = f"{self._file.name} was written with no question {number}"
                 raise JobError(message, "Ids cannot be edited. Leave a new question's empty.")
             self._claim(key, row)
+        if not is_complete:
+            # A row that was not read may be there still, so it is neither deleted nor free for a new row to claim.
+            self._seen.update(self._positions)
         self._recognise_new_rows()
-        self._deleted = self._positions.keys() - self._seen if is_complete else set()
+        self._deleted = self._positions.keys() - self._seen
         self._asked = {self._asked_in(self._written(key)) for key in self._positions}
 
     def _claim(self, key: Key, row: Record) -> None:
