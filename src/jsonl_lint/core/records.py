@@ -1,10 +1,11 @@
 """Records as checks see them: batches of parsed values, and columns that remember where each came from."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import chain, compress, count, repeat
-from operator import itemgetter
+from itertools import accumulate, chain, compress, count, repeat
+from operator import add, itemgetter
 from typing import Any, Final, Generic, NamedTuple, Protocol, TypeVar, cast
 
 from jsonl_lint.core.findings import Edit, Finding, Fix, Group, Location, Place
@@ -23,6 +24,8 @@ DOCUMENT: Final = 1 << 62
 
 SEPARATOR: Final = b"\xff"
 """Never occurs in UTF-8, so no match in a column's blob runs from one text into the next."""
+
+_NEARBY = 500
 
 
 class Column(Generic[T]):
@@ -155,30 +158,42 @@ class Column(Generic[T]):
         byte is many times faster than trying a pattern, and in most batches it is not there at all.
         """
         blob = self.blob if table is None else self.blob.translate(table)
-        rows: set[int] = set()
-        for pattern in patterns:
-            row = start = 0
-            while (first := blob.find(pattern[:1], start)) >= 0 and (hit := _compiled(pattern).search(blob, first)):
-                row += blob.count(SEPARATOR, start, hit.start())
-                rows.add(row)
-                row, start = row + 1, blob.index(SEPARATOR, hit.start()) + 1
-        return self.take(sorted(rows))
+        return self._around(offset for pattern in patterns for offset in _hits(pattern, blob))
 
     def holding(self: "Column[str]", run: bytes, table: bytes) -> "Column[str]":
         """The texts whose bytes hold `run`, once `table` has turned all that cannot be part of it into spaces."""
         # Backwards and from its rare first byte, this search takes a fifth of the time of one for the run itself.
-        blob, wanted = b" " + self.blob.translate(table), b" " + run
-        rows, row, end = [], len(self), len(blob) - 1
+        blob, wanted = self.blob.translate(table), b" " + run
+        offsets, end = [0] if blob.startswith(run) else [], len(blob)
         while (start := blob.rfind(wanted, 0, end)) >= 0:
-            row -= self.blob.count(SEPARATOR, start, end)
-            rows.append(row)
-            end = self.blob.rfind(SEPARATOR, 0, start) + 1
-        return self.take(reversed(rows))
+            offsets.append(start + 1)
+            end = self.blob.rfind(SEPARATOR, 0, start + 1) + 1
+        return self._around(offsets)
+
+    @cached_property
+    def _ends(self: "Column[str]") -> list[int]:
+        """In the blob, after each separator."""
+        return list(accumulate(map(add, self.sizes, repeat(len(SEPARATOR)))))
+
+    def _around(self: "Column[str]", offsets: Iterable[int]) -> "Column[str]":
+        """The texts that these bytes of the blob belong to."""
+        return self.take(sorted({bisect(self._ends, offset) for offset in offsets}))
+
+
+def _hits(pattern: bytes, blob: bytearray) -> Iterator[int]:
+    """Where the pattern first matches in each text."""
+    end = reach = 0
+    while (start := blob.find(pattern[:1], end)) >= 0:
+        # Only the text around a rare byte is searched. A common one soon makes this the rest of the blob.
+        reach = 4 * reach + _NEARBY if start - end < _NEARBY else 0
+        end = blob.index(SEPARATOR, min(start + reach, len(blob) - 1)) + 1
+        yield from map(re.Match.start, _compiled(pattern).finditer(blob, start, end))
 
 
 @cache
 def _compiled(pattern: bytes) -> re.Pattern[bytes]:
-    return re.compile(pattern, re.DOTALL)
+    """It takes in the rest of its text, so that a text is found once."""
+    return re.compile(b"(?:%s)[^%s]*+" % (pattern, SEPARATOR), re.DOTALL)
 
 
 class Batch(NamedTuple):
