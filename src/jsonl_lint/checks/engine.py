@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from jsonl_lint.checks.outcomes import Checker, Outcome, Policy, check_chunk, diagnostic_of, named_by
+from jsonl_lint.checks.related import RelatedLines
 from jsonl_lint.checks.runner import map_chunks
 from jsonl_lint.checks.sieve import Sieve
 from jsonl_lint.core.findings import Diagnostic, Edit, Finding, Fix, Location, Place, Unreadable
@@ -44,7 +45,7 @@ class Inspection:
         self._groups: dict[tuple[str, str, str], tuple[int, Diagnostic]] = {}
         self._late: dict[str, SortedSpool[Finding]] = {}
         self._late_fixes: dict[str, SortedSpool[tuple[Place, Fix]]] = {}
-        self._related: dict[str, set[Place]] = defaultdict(set)
+        self._related = RelatedLines()
 
     def know(self, source: RecordFile) -> None:
         """Lets findings be located in a source."""
@@ -100,7 +101,7 @@ class Inspection:
                     self._edits_of(file).extend(finding.fix.argument)
                 continue
             if finding.related and not self.sources[finding.related.file].numbered_by_line:
-                self._related[finding.related.file].add(finding.related)
+                self._related.want(finding.related)
             waiting[file].append(finding)
             if len(waiting[file]) >= _POSTPONED_AT_ONCE:
                 self._postpone(file, waiting.pop(file))
@@ -123,13 +124,13 @@ class Inspection:
 
     def finish(self) -> Report:
         """By now, the report must list the files with their numbers of records."""
-        lines: dict[Place, int] = {}
-        for file, related in self._related.items():
-            for chunk, places in self._revisit(file, sorted(related, key=attrgetter("record")), attrgetter("record")):
-                lines |= {place: spot.line or 0 for place, spot in zip(places, chunk.locate(places), strict=True)}
+        for file, related in self._related.wanted():
+            for chunk, places in self._revisit(file, related, attrgetter("record")):
+                for place, spot in zip(places, chunk.locate(places), strict=True):
+                    self._related.note(place, spot.line or 0)
         for file, late in self._late.items():
             for chunk, findings in self._revisit(file, late, attrgetter("place.record")):
-                self.absorb(file, self.policy.outcome(chunk, findings, lines=lines))
+                self.absorb(file, self.policy.outcome(chunk, findings, lines=self._related))
         for file, late_fixes in self._late_fixes.items():
             for chunk, fixes in self._revisit(file, late_fixes, _record_of_fix):
                 self._edits_of(file).extend(chunk.edits(fixes))

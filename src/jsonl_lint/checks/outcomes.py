@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from jsonl_lint.checks.related import RelatedLines
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.findings import Diagnostic, Edit, Finding, Location, Place, Related, fixes_of
 from jsonl_lint.core.reader import Reader
@@ -66,7 +67,7 @@ class Policy(NamedTuple):
         chunk: Chunk,
         findings: Iterable[Finding],
         notes: dict[str, Any] | None = None,
-        lines: dict[Place, int] | None = None,
+        lines: RelatedLines | None = None,
     ) -> Outcome:
         wanted = [finding for finding in findings if finding.rule in self.rules]
         outcome = Outcome([], [], [], notes or {}, [])
@@ -86,9 +87,9 @@ class Policy(NamedTuple):
         return outcome
 
 
-def _line_of(related: Place, chunk: Chunk, known: dict[Place, int] | None) -> int | None:
+def _line_of(related: Place, chunk: Chunk, known: RelatedLines | None) -> int | None:
     """A check on one batch can point only into its own chunk. In JSONL, a record's number is its line."""
-    return chunk.locate([related])[0].line if known is None else known.get(related, related.record)
+    return chunk.locate([related])[0].line if known is None else known.line_of(related)
 
 
 def _first_of_each_group(findings: list[Finding]) -> tuple[list[Finding], dict[tuple[str, str], int]]:
