@@ -11,6 +11,7 @@ from jsonl_lint.checks.encoding import is_garbled
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.quality import QUALITY
 from jsonl_lint.core.findings import Finding, Fix
+from jsonl_lint.core.records import Column
 from jsonl_lint.core.suite import Scoring, Suite
 from jsonl_lint.core.wording import counted, quote
 
@@ -125,10 +126,14 @@ _MOST_WORDS = 1000
 _MIXED_WORD = r"(?<![^\W\d_])(?=[^\W\d_]*?(?:[A-Za-z][А-яЁё]|[А-яЁё][A-Za-z]))[^\W\d_]++"
 
 
+def has_cyrillic(column: Column[str]) -> bool:
+    return any(lead in column.blob for lead in _CYRILLIC_LEADS)
+
+
 @CHECKS.each_batch
 def mixed_alphabet(examples: Examples[Scoring]) -> Iterator[Finding]:
     for column in examples.texts():
-        if not any(lead in column.blob for lead in _CYRILLIC_LEADS):
+        if not has_cyrillic(column):
             continue
         for place, text in column.matching(b"L(?:C|(?<=C.L))", table=_ALPHABETS):
             words = [

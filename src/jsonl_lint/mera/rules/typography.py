@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from operator import ne
 from typing import NamedTuple
 
+from jsonl_lint.checks.characters import has_cyrillic
 from jsonl_lint.checks.code import is_prose
 from jsonl_lint.core.examples import PROMPT_ROLES, Examples
 from jsonl_lint.core.findings import Finding, Group
@@ -23,16 +24,18 @@ class _Fault(NamedTuple):
     hint: str
 
 
-_RUSSIAN = b"(?:[\xd0\xd1].)"
+_RUSSIAN = b"[\xd0\xd1]."
 _FAULTS = (
     # A longer run, or one in a line with a bar, lines up the columns of a table.
     _Fault(
         b"  (?<=[^\\s|\xff]  )(?=[^\\s|\xff])(?![^\n|\xff]{0,200}+\\|)", "there are two spaces in a row", "Keep one."
     ),
     _Fault(b"\xc2\xa0", "there is a no-break space", "Write an ordinary space."),
+)
+_RUSSIAN_FAULTS = (
     _Fault(b'"(?:(?=%s)|(?<=%s"))' % (_RUSSIAN, _RUSSIAN), "Russian text has straight quotes", "Write « and »."),
     _Fault(
-        b"-(?= %s{2})(?:(?<=%s{2} -)|(?<=%s, -)|(?<=%s\xc2\xbb -))" % ((_RUSSIAN,) * 4),
+        b"-(?<= -)(?= %s%s)(?:(?<=%s%s -)|(?<=%s, -)|(?<=%s\xc2\xbb -))" % ((_RUSSIAN,) * 6),
         "Russian text has a hyphen for a dash",
         "Write —.",
     ),
@@ -43,7 +46,11 @@ _EDGE = _Fault(rb"\A +| (?<!  ) *+\Z", "the input starts or ends with a space", 
 def faults(examples: Examples[Dataset]) -> list[Finding] | None:
     """The first of each kind in each column, with its count."""
     columns = examples.texts(*PROMPT_ROLES)
-    suspects = [(column.matching(fault.pattern), fault) for column in columns for fault in _FAULTS]
+    suspects = [
+        (column.matching(fault.pattern), fault)
+        for column in columns
+        for fault in (_FAULTS + _RUSSIAN_FAULTS if has_cyrillic(column) else _FAULTS)
+    ]
     # Around an option, stray-whitespace reports it.
     for column in examples.texts("question", "context"):
         if column.trimmed != column.values:
