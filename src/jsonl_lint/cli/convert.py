@@ -99,6 +99,9 @@ def convert(
     joins: Annotated[
         list[str] | None, _option(_TO_FLAT, "--join", "MODEL=FILE", "Take your model's responses from another file.")
     ] = None,
+    max_tokens: Annotated[
+        int | None, _option(_TO_FLAT, "--max-tokens", "N", "For a batch: the longest response, in tokens.")
+    ] = None,
     few_shot: Annotated[
         int | None, _option(_TO_FLAT, "--few-shot", "N", "Of MERA: put N shots before each question.")
     ] = None,
@@ -156,6 +159,7 @@ def convert(
                 access=access,
                 name=name,
                 joins=joins,
+                max_tokens=max_tokens,
                 few_shot=few_shot,
                 domains=domains,
                 hub_path=hub_path,

@@ -29,6 +29,7 @@ class Request(NamedTuple):
     split: bool = False
     joins: tuple[tuple[str, str], ...] = ()
     """Each model, with the source of its responses."""
+    max_tokens: int | None = None
     few_shot: int = 0
     domains: str | None = None
     hub_path: str | None = None

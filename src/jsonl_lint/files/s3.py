@@ -103,7 +103,10 @@ class S3:
                 yield from (item["Key"] for item in page.get("Contents", ()))
 
     def put(self, address: Address, content: IO[bytes], replace: bool) -> None:
-        """Unless `replace`, the server itself refuses an existing key, so two racing uploads lose nothing."""
+        """Unless `replace`, the server itself refuses an existing key, so two racing uploads lose nothing.
+
+        An object that holds these very bytes is no obstacle.
+        """
         condition = {} if replace else {"IfNoneMatch": "*"}
         with _attempt(f"upload to {address}"):
             try:
@@ -111,10 +114,10 @@ class S3:
             except self._client.exceptions.ClientError as error:
                 # When a reply is lost, boto3 sends the request again, and the server refuses it for our own object.
                 was_resent = error.response.get("ResponseMetadata", {}).get("RetryAttempts")
-                if not (was_resent and _code(error) == "PreconditionFailed" and self._holds(address, content)):
+                if not (_code(error) == "PreconditionFailed" and self._holds(address, content, was_resent)):
                     raise
 
-    def _holds(self, address: Address, content: IO[bytes]) -> bool:
+    def _holds(self, address: Address, content: IO[bytes], was_resent: bool) -> bool:
         """The bytes themselves are compared, since the ETag of an encrypted object is no digest of them."""
         content.seek(0)
         try:
@@ -123,6 +126,8 @@ class S3:
                     if block != content.read(len(block)):
                         return False
         except JobError as error:
+            if not was_resent:
+                return False
             message = f"the upload to {address} was sent twice, and the object there may be this file or another"
             raise JobError(
                 f"{message}; {error.message}", "Look at the object, or add --force to replace it."
