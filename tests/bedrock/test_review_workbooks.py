@@ -132,3 +132,28 @@ def test_a_bad_edit_is_an_error_at_its_cell(rows, column, value, rule):
 def test_a_response_too_long_for_a_cell():
     (error,) = convert(write("in.jsonl", [answered("One?", nova="word " * 7000)]), "review.xlsx").report
     assert (error.rule, error.path) == ("unconvertible", "/modelResponses/0/response")
+
+
+@pytest.mark.parametrize("drop", ["modelResponses", ["response: a", "Response: b"]])
+def test_only_the_questions_of_a_workbook(drop):
+    convert(write("in.jsonl", HUMAN), "review.xlsx")
+    book = openpyxl.load_workbook("review.xlsx")
+    book.active.append(["Four?", "007"])
+    book.save("review.xlsx")
+    assert convert("review.xlsx", "out.jsonl", drop=drop).ok
+    prompts = [*(record["prompt"] for record in HUMAN), "Four?"]
+    assert records("out.jsonl") == [{"prompt": prompt, "referenceResponse": "007"} for prompt in prompts]
+
+
+def test_one_models_column_is_dropped():
+    convert(write("in.jsonl", HUMAN), "review.xlsx")
+    assert convert("review.xlsx", "out.jsonl", drop="response: b").report.files[0].job == "judge"
+    assert {item["modelIdentifier"] for record in records("out.jsonl") for item in record["modelResponses"]} == {"a"}
+
+
+@pytest.mark.parametrize("source", ["in.jsonl", "review.xlsx"])
+@pytest.mark.parametrize(("given", "drop"), [(HUMAN, "modelResponses"), (RAG, "conversationTurns.*.output")])
+def test_records_without_their_responses_are_another_job(source, given, drop):
+    convert(write("in.jsonl", given), "review.xlsx")
+    assert convert(source, "out.jsonl", drop=drop).records_out == len(given)
+    assert "Identifier" not in json.dumps(records("out.jsonl"))

@@ -5,7 +5,7 @@ the record with null in place of each such text. Reading pours the cells into th
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -119,12 +119,13 @@ def to_cells(record: Record) -> tuple[dict[str, str], str]:
     return cells, compact(frame).decode()
 
 
-def from_cells(cells: Mapping[str, str], frame: Record) -> Record:
-    """Fills `frame` in. One of the wrong shape may raise TypeError or AttributeError."""
+def from_cells(cells: Mapping[str, str], frame: Record, dropped: Collection[str] = ()) -> Record:
+    """Fills `frame` in, less the `dropped` columns. One of the wrong shape may raise TypeError or AttributeError."""
     left, emptied = dict(cells), []
     for slot in slots(frame) if frame else ():
         holder, key, text = dig(frame, *slot.path[:-1]), slot.path[-1], left.pop(slot.column, "")
-        if holder[key] is not None and _LINE_END.sub("\n", holder[key]) == _LINE_END.sub("\n", text):
+        is_unedited = holder[key] is not None and _LINE_END.sub("\n", holder[key]) == _LINE_END.sub("\n", text)
+        if is_unedited and slot.column not in dropped:
             continue
         holder[key] = text
         if not text:

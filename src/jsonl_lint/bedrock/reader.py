@@ -1,7 +1,7 @@
 """Reads Bedrock's own records."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from operator import not_
 from typing import Any
@@ -15,13 +15,14 @@ from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.examples import Examples, Part
 from jsonl_lint.core.facts.bedrock import BEDROCK_SHAPES
 from jsonl_lint.core.reader import Reader, Source, SourceFile, shaped_parts, unknown_keys
-from jsonl_lint.core.records import Column
+from jsonl_lint.core.records import Column, Record
 from jsonl_lint.core.shapes import Shape
 from jsonl_lint.core.suite import chosen
 from jsonl_lint.core.views import View
 from jsonl_lint.core.wording import quote
 from jsonl_lint.files.input import Input
 from jsonl_lint.layouts.names import answer_key
+from jsonl_lint.layouts.paths import resolved, without
 
 RECORD_SUITES = (shape.CHECKS, turns.CHECKS)
 
@@ -83,10 +84,18 @@ def _shape(job: Job, request: Request, is_dataset: bool) -> Shape:
     return job.shape if is_dataset else Shape(job.shape.fields, anything.others)
 
 
+def _after_dropping(sample: list[Record], fields: Iterable[str]) -> list[Record]:
+    """Without their responses, the records are those of another job."""
+    for path in filter(None, [resolved(field, sample) for field in fields]):
+        sample = [without(record, path) for record in sample]
+    return sample
+
+
 def open_bedrock(found: Input, request: Request, is_translated: bool = False) -> Source:
     opened, settings = found.file, request.settings
-    job = plan_job(settings, opened.sample)
-    as_written = plan_job(settings._replace(job=None, metrics=()), opened.sample) if job.makes_turns else job
+    sample = _after_dropping(opened.sample, settings.source.drop)
+    job = plan_job(settings, sample)
+    as_written = plan_job(settings._replace(job=None, metrics=()), sample) if job.makes_turns else job
     faults = list(given_by_mistake(opened, as_written)) if "other-format" in settings.rules else []
     if not faults and job.usual.conversations and request.to not in ("", "bedrock", "xlsx", "overlap"):
         raise JobError(f"{found.name} holds RAG conversations, which fit only Bedrock JSONL or a workbook")

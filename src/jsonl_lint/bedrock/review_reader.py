@@ -9,30 +9,43 @@ from jsonl_lint.bedrock.reader import open_bedrock
 from jsonl_lint.bedrock.translation import TranslatedFile, Untranslatable
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.facts.bedrock import TURNS
+from jsonl_lint.core.facts.bedrock import RESPONSES, TURNS
 from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.reader import Source
 from jsonl_lint.core.records import Record
-from jsonl_lint.core.wording import folded, quote
+from jsonl_lint.core.wording import folded, listing, quote, shell_words
 from jsonl_lint.files.head import Opened
 from jsonl_lint.files.input import Input
 from jsonl_lint.files.json.values import parse_exactly
 from jsonl_lint.files.tables.rows import TextTable
+from jsonl_lint.layouts.names import find_key
+
+_ALL_RESPONSES = frozenset(map(folded, (RESPONSES, f"{TURNS}.*.output")))
 
 
 class _Rows:
-    def __init__(self, columns: Collection[str], needs_responses: bool) -> None:
+    def __init__(self, columns: Collection[str], drop: Collection[str], needs_responses: bool) -> None:
         self.own = {column: known for column in columns if (known := heading(column))}
         pieces = (column for column in columns if column.lower().startswith(OTHER_KEYS_COLUMN.lower()))
         self.frame = sorted(pieces, key=lambda column: (len(column), column))
         self._columns = {known.name: column for column, known in self.own.items()}
-        self._responses = [column for column, known in self.own.items() if known.is_response and needs_responses]
+        gone = {find_key(columns, [name]) for name in drop}
+        self._dropped = {known.name for column, known in self.own.items() if column in gone}
+        self._pieces = self.frame if gone.isdisjoint(self.frame) else []
+        needs_responses &= _ALL_RESPONSES.isdisjoint(map(folded, drop))
+        self._responses = [
+            column for column, known in self.own.items() if known.is_response and needs_responses and column not in gone
+        ]
 
     def record(self, written: Record, number: int) -> Record:
-        cells = {known.name: written[column] for column, known in self.own.items() if column in written}
-        pieces = [written[column] for column in self.frame if column in written]
+        cells = {
+            known.name: written[column]
+            for column, known in self.own.items()
+            if column in written and known.name not in self._dropped
+        }
+        pieces = [written[column] for column in self._pieces if column in written]
         try:
-            record = from_cells(cells, parse_exactly("".join(pieces).encode()) if pieces else {})
+            record = from_cells(cells, parse_exactly("".join(pieces).encode()) if pieces else {}, self._dropped)
             record |= {key: written[key] for key in written if key not in self.own and key not in self.frame}
         except (ValueError, TypeError, AttributeError, KeyError) as error:
             if not pieces:
@@ -41,8 +54,9 @@ class _Rows:
             message = f"{quote(self.frame[0])} is not as it was written"
             raise Untranslatable("unconvertible", (self.frame[0],), message, hint) from error
         if self._responses and written.keys().isdisjoint(self._responses) and not self._is_answered(record):
-            hint = "Fill it in. If no record is to have one, delete the column."
             turns = len(listed(record, TURNS))
+            drop = shell_words(["--drop", f"{TURNS}.*.output" if turns else RESPONSES])
+            hint = f"Fill it in. To take the questions alone, add {drop}."
             column = next((name for name in self._responses if self.own[name].turn == turns), self._responses[0])
             raise Untranslatable("missing-response", (column,), "the response is empty", hint)
         return record
@@ -60,7 +74,7 @@ class _Rows:
 def open_review(found: Input, request: Request) -> Source:
     table = found.file.source
     assert isinstance(table, TextTable)
-    rows = _Rows(table.columns, needs_responses=request.to == "bedrock")
+    rows = _Rows(table.columns, request.settings.source.drop, needs_responses=request.to == "bedrock")
     names = [known.name for known in rows.own.values()]
     if twice := [
         column for column, known in rows.own.items() if column in table.repeated or names.count(known.name) > 1
@@ -72,4 +86,10 @@ def open_review(found: Input, request: Request) -> Source:
         kept = set(map(folded, request.keep))
         table.needed = {*rows.own, *rows.frame, *(column for column in table.columns if folded(column) in kept)}
     translated = found._replace(opened=Opened(TranslatedFile(table, rows)))
-    return open_bedrock(translated, request, is_translated=True)._replace(format="review")
+    source = open_bedrock(translated, request, is_translated=True)._replace(format="review")
+    if not request.to and (others := [quote(name) for name in table.columns if name not in (*rows.own, *rows.frame)]):
+        note = (
+            f"Of {table.name}, stats does not count {listing(others, most=3)}. For scores, give it the job's results."
+        )
+        return source._replace(notes=[note])
+    return source
