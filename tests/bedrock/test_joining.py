@@ -1,5 +1,6 @@
 """Input for batch inference, and the responses that come back."""
 
+import shlex
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,10 @@ def inferred(record_id, prompt, text):
 
 def chatted(custom_id, text):
     return {"custom_id": custom_id, "response": {"body": {"choices": [{"message": {"content": text}}]}}, "error": None}
+
+
+def ended(record, reason):
+    return record | {"modelOutput": record["modelOutput"] | {"stopReason": reason}}
 
 
 def join(questions, outputs, **options):
@@ -53,6 +58,13 @@ def test_batch_input_refuses_a_repeated_id():
         {"generation": "AB"},
         {"outputs": [{"text": "AB"}]},
         {"choices": [{"message": {"content": "AB"}}]},
+        {"choices": [{"message": {"content": "<reasoning>Hm\n</reasoning>\nAB"}}]},
+        {"choices": [{"message": {"content": None, "refusal": "AB"}, "finish_reason": "stop"}]},
+        {"output": [{"type": "message", "content": [{"type": "refusal", "refusal": "AB"}]}]},
+        {"choices": [{"text": "AB", "stop_reason": "stop"}]},
+        {"completion": "AB"},
+        {"text": "AB", "finish_reason": "COMPLETE"},
+        {"generations": [{"text": "AB"}]},
         {"output": [{"type": "reasoning"}, {"type": "message", "content": [{"text": "AB"}]}]},
     ],
 )
@@ -168,3 +180,94 @@ def test_the_task_general_means_a_judge():
     assert check(write("in.jsonl", sums(2)), task="General").files[0].job == "judge"
     with pytest.raises(JobError, match="judge and RAG"):
         check("in.jsonl", task="general", job="automatic")
+
+
+@pytest.mark.parametrize(
+    ("output", "said"),
+    [
+        ({"output": {"message": {"content": [{"text": "Blocked."}]}}, "stopReason": "guardrail_intervened"}, "filter"),
+        ({"generation": "Blocked.", "amazon-bedrock-guardrailAction": "INTERVENED"}, "filter"),
+        ({"results": [{"outputText": "Sorry.", "completionReason": "CONTENT_FILTERED"}]}, "filter"),
+        ({"choices": [{"message": {"content": "So"}, "finish_reason": "content_filter"}]}, "filter"),
+        ({"content": [{"text": "Let me look."}], "stop_reason": "tool_use"}, "call a tool"),
+        ({"output": [{"content": [{"text": "Let me look."}]}, {"type": "function_call"}]}, "call a tool"),
+        ({"choices": [{"message": {"content": "<reasoning>Hm"}, "finish_reason": "length"}]}, "token limit"),
+        ({"candidates": [{"parts": "AB"}]}, 'unknown shape, with "candidates"'),
+        ({"output": "AB"}, 'unknown shape, with "output"'),
+    ],
+)
+def test_an_output_that_is_no_answer(output, said):
+    (error,) = join(QUIZ, [inferred("q1", "One?", "1"), {"recordId": "q2", "modelOutput": output}]).report
+    assert error.rule == "missing-response" and said in error.message and "inference failed" not in error.message
+
+
+@pytest.mark.parametrize("questions", [[{"id": "1", "prompt": "What is 1 plus 1"}], [{"prompt": "What is 1 plus 1"}]])
+@pytest.mark.parametrize(
+    ("template", "agrees"),
+    [
+        ("<|start_header_id|>user<|end_header_id|>\n\n{}<|eot_id|>", True),
+        ("<s>[INST] {} [/INST]", True),
+        ("\n\nHuman: {}\n\nAssistant:", True),
+        ("User: {}\nBot:", True),
+        ("Be brief.\n{}\n\nShow no working.", True),
+        ("{}2", False),
+        ("[INST] {}.5 [/INST]", False),
+        ("Human: {} plus 1\n\nAssistant:", False),
+        ("Do not say {}", False),
+        ("{}\nC: none of these", False),
+    ],
+)
+def test_a_prompt_agrees_if_it_holds_the_question_whole(questions, template, agrees):
+    assert join(questions, [inferred("1", template.format("What is 1 plus 1"), "2")]).ok == agrees
+
+
+def test_another_prompt_is_shown_where_it_differs():
+    start = "Think of all that you know about the sums of small numbers. What is 1 plus "
+    done = join([{"id": "a", "prompt": f"{start}1?"}], [inferred("a", f"<s>[INST] {start}12? [/INST]", "13")])
+    assert any("What is 1 plus 12?" in finding.message for finding in done.report)
+
+
+def test_a_prefilled_turn_begins_the_response():
+    output = inferred("q1", "One?", " 1}")
+    output["modelInput"]["messages"].append({"role": "assistant", "content": '{"n":'})
+    assert "prefilled" in join([{"prompt": "One?"}], [output]).changes[0] and responses() == [['{"n": 1}']]
+
+
+def test_reasoning_that_the_template_opened():
+    assert join([{"prompt": "One?"}], [inferred("1", "<|User|>One?<|Assistant|><think>\n", "Hm</think>\n1")]).ok
+    assert responses() == [["1"]]
+
+
+def test_what_failed_or_was_cut_off_is_asked_again():
+    quiz = QUIZ + "q3,Three?,3\nq4,Four?,4\n"
+    first = [inferred("q1", "One?", "1"), ended(inferred("q2", "Two?", "It is"), "max_tokens")]
+    first.append(inferred("q3", "Three?", None))
+    assert any("1 response cut off" in note for note in join(quiz, first, skip_invalid=True).notes)
+    again = convert("quiz.csv", "again.jsonl", to="batch", joins="m=m.jsonl.out", max_tokens=900)
+    assert [record["recordId"] for record in records("again.jsonl")] == ["q2", "q3", "q4"] and again.records_out == 3
+    assert records("again.jsonl")[0]["modelInput"]["inferenceConfig"] == {"maxTokens": 900}
+    second = [inferred("q2", "Two?", "2"), inferred("q3", "Three?", "3"), inferred("q4", "Four?", "4")]
+    assert not any("cut off" in note for note in join(quiz, first + second, force=True).notes)
+    assert responses() == [["1"], ["2"], ["3"], ["4"]]
+    with pytest.raises(JobError, match="for every question"):
+        convert("quiz.csv", "third.jsonl", to="batch", joins="m=m.jsonl.out")
+
+
+def test_asking_again_would_not_mend_two_responses():
+    write("m.jsonl.out", [inferred("q1", "One?", "1"), inferred("q1", "One?", "I")])
+    done = convert(write("quiz.csv", QUIZ), "again.jsonl", to="batch", joins="m=m.jsonl.out")
+    assert found(done.report) == [(2, "missing-response")]
+
+
+def test_the_next_command_joins_the_same_sample():
+    options = {"sample": 3, "seed": 5, "where": "category!=Red", "max_tokens": 50, "force": True}
+    done = convert(write("qa.jsonl", sums(30)), "batch.jsonl", to="batch", **options)
+    write("batch.jsonl.out", [record | {"modelOutput": {"generation": "So."}} for record in records("batch.jsonl")])
+    run(*shlex.split(done.next_command)[1:], code=0)
+    assert len(records("batch-answered.jsonl")) == 3 and "--force" not in done.next_command
+    assert all("--sample 3" in error.hint for error in convert("qa.jsonl", "o.jsonl", joins="m=batch.jsonl.out").report)
+
+
+def test_the_summary_names_the_field_that_was_joined():
+    done = convert(write("quiz.csv", QUIZ), "a.jsonl", joins={"a": write("a.csv", "id,response\nq2,Deux\nq1,Un\n")})
+    assert ("response in a.csv", "modelResponses") in done.mapping

@@ -14,6 +14,8 @@ from jsonl_lint.files.input import Input
 from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.storage import Stored
 
+OUTPUT = "output"
+"""What a turn has in place of responses."""
 RESPONSE_COLUMN = "response: "
 OTHER_KEYS_COLUMN = "other keys (JSON)"
 TURN_COLUMN = (

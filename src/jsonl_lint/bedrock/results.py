@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from jsonl_lint.bedrock.job_files import files_of
+from jsonl_lint.bedrock.job_files import OUTPUT, files_of
 from jsonl_lint.bedrock.merging import Merged, merge
 from jsonl_lint.bedrock.paths import listed
 from jsonl_lint.bedrock.reader import BedrockReader, open_bedrock
@@ -50,15 +50,15 @@ class _Lines(NamedTuple):
         for index, turn in enumerate(listed(written, TURNS) or [None]):
             require_text(written, TURNS, index, _INPUT, PROMPT, "content", 0, "text")
             turns.append(
-                {key: value for key, value in turn[_INPUT].items() if key != "output" and value not in (None, [])}
+                {key: value for key, value in turn[_INPUT].items() if key != OUTPUT and value not in (None, [])}
             )
-            if self.with_responses and (output := turn.get("output") or turn[_INPUT].get("output")):
-                turns[-1]["output"] = output
+            if self.with_responses and (output := turn.get(OUTPUT) or turn[_INPUT].get(OUTPUT)):
+                turns[-1][OUTPUT] = output
         return {TURNS: turns}
 
     def origin(self, record: Record, path: KeyPath) -> KeyPath:
         if TURNS in record:
-            return path if len(path) < 3 or path[2] == "output" else (*path[:2], _INPUT, *path[2:])
+            return path if len(path) < 3 or path[2] == OUTPUT else (*path[:2], _INPUT, *path[2:])
         return path if path[:1] == (RESPONSES,) else (_INPUT, *path)
 
 
@@ -79,15 +79,14 @@ def open_results(found: Input, request: Request) -> Source:
     if request.settings.source.reshapes:
         raise JobError("--map, --template and --response do not fit a folder of results", "Name one of its files.")
     files, paths = files_of(found, BEDROCK.results.file_ending)
-    if any(
-        "humanEvaluationResult" in record or "humanAnswers" in record
-        for record in (found.opened or Opened(files[0])).sample
-    ):
+    sample = (found.opened or Opened(files[0])).sample
+    if any("humanEvaluationResult" in record or "humanAnswers" in record for record in sample):
         message = f"{found.name} holds the results of a human job, which cannot be read"
         raise JobError(message, "See them in the Bedrock console. Automatic, judge and RAG jobs can be read.")
     merges, notes = merge(files)
     is_dataset = request.to not in ("", "xlsx", "join")
-    with_responses = not is_dataset or RESPONSES in request.keep
+    keeps_output = OUTPUT in request.keep and any(TURNS in record for record in sample)
+    with_responses = not is_dataset or RESPONSES in request.keep or keeps_output
     translated = [
         TranslatedFile(file, _Lines(merged, with_responses)) for file, merged in zip(files, merges, strict=True)
     ]

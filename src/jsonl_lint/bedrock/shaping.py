@@ -4,6 +4,7 @@ from itertools import chain
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from jsonl_lint.bedrock.conversations import Conversations
+from jsonl_lint.bedrock.job_files import OUTPUT
 from jsonl_lint.bedrock.jobs import Job, plan_job
 from jsonl_lint.bedrock.joining import PAIRING_CHECKS, Join, pairings
 from jsonl_lint.bedrock.reader import BedrockReader
@@ -32,11 +33,15 @@ class Shaped(NamedTuple, Generic[T]):
 class _OwnRecords(NamedTuple):
     """They are Bedrock's already, and pass as they are."""
 
+    job: Job
     has_joins: bool
 
     def prepare(self, examples: Examples[Any], flattener: Flattener) -> None:
         examples.carry(flattener.keep)
-        examples.tally.kept.update([RESPONSES] if examples.with_role("responses") else [])
+        if examples.with_role("responses"):
+            examples.tally.kept.add(RESPONSES)
+        elif self.job.usual.output:
+            examples.tally.kept.update((RESPONSES, OUTPUT))
 
     def records(self, examples: Examples[Any], flattener: Flattener) -> list[Record]:
         records = examples.records.values
@@ -75,10 +80,12 @@ class Shaping:
         if job.makes_turns:
             self._form = Conversations.of(source, job, request.settings.source.responses)
         else:
-            self._form = _OwnRecords(bool(request.joins)) if self._is_own else _FlatRecords(job)
-        self._joins = [Join(model, file, request, read) for model, file in request.joins]
+            self._form = _OwnRecords(job, bool(request.joins)) if self._is_own else _FlatRecords(job)
+        self._joins = [Join(model, file, source, request, read) for model, file in request.joins]
         self.checks = PAIRING_CHECKS if self._joins else ()
-        self.source = source._replace(paths=[*source.paths, *(path for join in self._joins for path in join.paths)])
+        self.source = source._replace(
+            paths=[*source.paths, *(path for join in self._joins for path in join.file.paths)]
+        )
         """With the joined files among its paths, so that none is overwritten."""
 
     def _planned_job(self) -> Job:
