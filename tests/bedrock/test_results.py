@@ -215,3 +215,41 @@ def test_sources_in_s3(s3, bucket):
     for absent, said in (("nothing/", "holds nothing"), ("no.jsonl", "no such object")):
         with pytest.raises(JobError, match=said):
             stats(f"{address}/{absent}")
+
+
+@pytest.mark.parametrize("keep", ["modelResponses", "output"])
+def test_a_rag_jobs_output_can_be_kept(keep):
+    output = {"text": "So.", "knowledgeBaseIdentifier": "KB", "retrievedPassages": {"retrievalResults": []}}
+    turn = {"inputRecord": {"prompt": {"content": [{"text": "Why?"}]}}, "output": output, "results": scores(Depth=1)}
+    assert convert(write("r.jsonl", [{"conversationTurns": [turn]}]), "out.jsonl", keep=keep).ok
+    assert records("out.jsonl")[0]["conversationTurns"][0]["output"] == output
+
+
+def test_two_runs_own_up_to_what_is_unscored():
+    change = stats(results("a.jsonl", [1, 1, 1]), results("b.jsonl", [1, None, None])).metrics["Builtin.Correctness"]
+    assert (change.same, change.unscored_old, change.unscored_new) == (1, 0, 2)
+    assert "only 1 prompt, with 2 unscored in the new run" in run("stats", "a.jsonl", "b.jsonl", code=0).out
+
+
+def test_two_runs_compare_ratings():
+    compared = stats(results("a.jsonl", ["Good", "Poor", "Good"]), results("b.jsonl", ["Poor", "Good", "Good"]))
+    ratings = compared.ratings["Builtin.Correctness"]
+    assert (ratings.old, ratings.new, ratings.changed) == ({"Good": 2, "Poor": 1}, {"Good": 2, "Poor": 1}, 2)
+    assert "rated otherwise on 2 of 3 prompts" in run("stats", "a.jsonl", "b.jsonl", code=0).out
+
+
+def test_a_category_says_how_many_were_scored():
+    assert "1 of 2 scored" in run("stats", results("r.jsonl", [1, 0, 1, None, 0, 1]), code=0).out
+
+
+def test_long_categories_are_told_apart():
+    names = [f"Customer support / Returns and exchanges / {region}" for region in ("EU", "US")]
+    questions = [question | {"category": name} for question, name in zip(sums(2), names, strict=True)]
+    for source in (results("r.jsonl", [1, 2], metric="Depth", questions=questions), write("qa.jsonl", questions)):
+        shown = run("stats", source, code=0, env={"COLUMNS": "80"}).out
+        assert all(f"\n  {name}\n" in shown for name in names)
+
+
+def test_a_workbook_says_that_its_scores_are_not_counted():
+    convert(results("r.jsonl", [1, 0]), "scores.xlsx")
+    assert 'does not count "Correctness"' in stats("scores.xlsx").notes[0]

@@ -1,20 +1,18 @@
-"""Two runs of a job side by side, or two versions of a dataset."""
+"""What a comparison gives, and how two versions of a dataset are compared."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
-from jsonl_lint.bedrock.joining import ids_of
-from jsonl_lint.bedrock.scores import is_lower_better, short_name
-from jsonl_lint.commands.scores import Judged, Mean, Scored, furthest, scored_in
+from jsonl_lint.bedrock.joined_file import ids_of
+from jsonl_lint.commands.scores import Judged
 from jsonl_lint.core.digests import digest
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.masking import mask_text
 from jsonl_lint.core.records import Column
-from jsonl_lint.core.wording import listing
 from jsonl_lint.core.writer import Consumer
 
 _LISTED = BEDROCK.max_records
@@ -32,6 +30,20 @@ class Change:
     fell: int
     same: int
     lower_is_better: bool
+    unscored_old: int
+    """Of the prompts that both runs have, how many have no number in the old one."""
+    unscored_new: int
+
+
+@dataclass
+class RatingChange:
+    """Of a metric that rates in words, over the prompts that have a rating in both runs."""
+
+    old: dict[str, int]
+    """How often each rating was given."""
+    new: dict[str, int]
+    changed: int
+    same: int
 
 
 @dataclass
@@ -56,6 +68,7 @@ class Comparison:
     changed: int = 0
     metrics: dict[str, Change] | None = None
     """None for datasets."""
+    ratings: dict[str, RatingChange] = field(default_factory=dict)
     worsened: list[Judged] = field(default_factory=list)
     """The new run's records that lost the most."""
     differences: list[Difference] = field(default_factory=list)
@@ -64,82 +77,8 @@ class Comparison:
     private: bool = False
 
 
-class ScoreTaker(Consumer[list[Scored]]):
-    def take(self, examples: Examples[Any]) -> list[Scored]:
-        return scored_in(examples)
-
-
-def _key(prompts: Iterable[str]) -> int:
-    return digest(b"\xff".join(map(str.encode, prompts)))
-
-
-_Numbers = tuple[tuple[str, float], ...]
-
-
-def _by_prompt(items: Iterable[Scored]) -> dict[int, _Numbers]:
-    """A prompt that was asked several times has the mean of its scores, since their order tells nothing."""
-    first: dict[int, _Numbers] = {}
-    repeats: dict[int, dict[str, Mean]] = {}
-    # Few scores are distinct, so sharing equal ones saves most of the memory.
-    shared: dict[Any, Any] = {}
-    for item in items:
-        key, numbers = _key(item.prompts), tuple(shared.get(pair, pair) for pair in item.numbers().items())
-        if len(shared) < _LISTED:
-            shared.update((value, value) for value in (*numbers, numbers) if value not in shared)
-        if key not in first:
-            first[key] = shared.get(numbers, numbers)
-            continue
-        earlier = () if key in repeats else first[key]
-        means = repeats.setdefault(key, defaultdict(Mean))
-        for metric, number in (*earlier, *numbers):
-            means[metric].add(number)
-    first.update((key, tuple((name, mean.value) for name, mean in means.items())) for key, means in repeats.items())
-    return first
-
-
-def compare_runs(comparison: Comparison, old: Iterable[list[Scored]], new: Iterable[list[Scored]]) -> None:
-    before, after = (_by_prompt(item for batch in batches for item in batch) for batches in (old, new))
-    means: dict[str, tuple[Mean, Mean]] = defaultdict(lambda: (Mean(), Mean()))
-    moves: Counter[tuple[str, int]] = Counter()
-    for key, numbers in after.items():
-        comparison.same += key in before
-        earlier = dict(before.get(key, ()))
-        for metric, number in numbers:
-            if metric in earlier:
-                means[metric][0].add(earlier[metric])
-                means[metric][1].add(number)
-                moves[metric, (number > earlier[metric]) - (number < earlier[metric])] += 1
-    comparison.added, comparison.removed = len(after) - comparison.same, len(before) - comparison.same
-    order = list(dict.fromkeys(score.metric for batch in new for item in batch for score in item.scores))
-    comparison.metrics = {
-        name: Change(
-            was.value,
-            now.value,
-            round(now.value - was.value, 12),
-            moves[name, 1],
-            moves[name, -1],
-            moves[name, 0],
-            is_lower_better(name),
-        )
-        for name, (was, now) in sorted(means.items(), key=lambda pair: order.index(pair[0]))
-    }
-    if lone := {*order, *(name for numbers in before.values() for name, _ in numbers)} - means.keys():
-        comparison.notes += [
-            f"No prompt has a number in both runs for {listing(map(short_name, sorted(lone)))}."
-        ] * bool(comparison.same)
-
-    def losses(item: Scored) -> dict[str, float]:
-        key = _key(item.prompts)
-        earlier, own = dict(before.get(key, ())), item.numbers()
-        gains = (
-            (name, (number - earlier[name]) / max(number, earlier[name], 1))
-            for name, number in after[key]
-            if name in earlier and name in own
-        )
-        return {name: gain if is_lower_better(name) else -gain for name, gain in gains}
-
-    for item, metrics in furthest((item, losses(item)) for batch in new for item in batch):
-        comparison.worsened.append(item.judged(metrics, dict(before[_key(item.prompts)])))
+def key_of(texts: Iterable[str]) -> int:
+    return digest(b"\xff".join(map(str.encode, texts)))
 
 
 class _Question(NamedTuple):
@@ -157,7 +96,9 @@ class QuestionTaker(Consumer[list[_Question]]):
         prompts, references = _joined(examples, [examples.prompts]), _joined(examples, examples.texts("reference"))
         categories = (str(category or "") for category in examples.categories)
         return [
-            _Question(_key([own]) if own else None, tuple(_key([text]) for text in texts), tuple(map(_start, texts)))
+            _Question(
+                key_of([own]) if own else None, tuple(key_of([text]) for text in texts), tuple(map(_start, texts))
+            )
             for own, *texts in zip(ids_of(examples), prompts, references, categories, strict=True)
         ]
 
@@ -183,16 +124,16 @@ def compare_datasets(comparison: Comparison, old: Iterable[list[_Question]], new
 
     partners: dict[int, int] = {}
     taken = bytearray(sum(map(len, old)))
-    for key_of in _PAIRINGS:
+    for pairing in _PAIRINGS:
         waiting: dict[int | None, list[int]] = defaultdict(list)
         for index, question in numbered(old):
-            if not taken[index] and (key := key_of(question)) is not None:
+            if not taken[index] and (key := pairing(question)) is not None:
                 waiting[key].append(index)
         for index, question in numbered(new) if waiting else ():
-            if index not in partners and (found := waiting.get(key_of(question))):
+            if index not in partners and (found := waiting.get(pairing(question))):
                 partners[index] = found.pop()
                 taken[partners[index]] = 1
-        comparison.same = len(partners) if key_of is _PAIRINGS[0] else comparison.same
+        comparison.same = len(partners) if pairing is _PAIRINGS[0] else comparison.same
     comparison.changed = len(partners) - comparison.same
     comparison.added, comparison.removed = sum(map(len, new)) - len(partners), len(taken) - len(partners)
     changed = dict(islice(partners.items(), comparison.same, comparison.same + _LISTED))

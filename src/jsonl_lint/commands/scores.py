@@ -31,6 +31,8 @@ class Metric:
     """1, or the highest result if that is higher, as a custom metric's may be."""
     ratings: dict[str, int] = field(default_factory=dict)
     """For a custom metric that rates in words: how often each was given."""
+    scored_by_category: dict[str, int] = field(default_factory=dict)
+    """How many numbers each mean of `categories` is over."""
 
 
 @dataclass
@@ -92,9 +94,9 @@ class Mean:
         self.total = 0.0
         self.count = 0
 
-    def add(self, number: float) -> None:
-        self.total += number
-        self.count += 1
+    def add(self, number: float, times: int = 1) -> None:
+        self.total += number * times
+        self.count += times
 
     @property
     def value(self) -> float:
@@ -131,6 +133,7 @@ class _Tally:
             is_lower_better(name),
             self.scale,
             {mask_text(rating): count for rating, count in self.ratings.most_common()},
+            {mask_text(category): mean.count for category, mean in self.categories.items()},
         )
 
 

@@ -8,10 +8,11 @@ from itertools import accumulate
 from typing import Any, NamedTuple, Unpack, overload
 
 from jsonl_lint.checks.engine import Progress
-from jsonl_lint.commands.comparison import Comparison, QuestionTaker, ScoreTaker, compare_datasets, compare_runs
+from jsonl_lint.commands.comparison import Comparison, QuestionTaker, compare_datasets
 from jsonl_lint.commands.inputs import Openable
 from jsonl_lint.commands.pipeline import Pipeline
 from jsonl_lint.commands.readers import open_source
+from jsonl_lint.commands.runs import ScoreTaker, compare_runs
 from jsonl_lint.commands.scores import Judged, Metric, Scored, metrics_of, scored_in, worst_of
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.digests import digest
@@ -26,7 +27,7 @@ from jsonl_lint.core.wording import as_argument, counted
 from jsonl_lint.core.writer import Consumer
 from jsonl_lint.files.storage import plain_errors
 
-_MAX_DISTINCT = 100_000
+MAX_DISTINCT = 100_000
 _MAX_LABELS = 50
 _KEPT_CHARACTERS = 200
 _SHORTEST_BUCKET = 32
@@ -125,6 +126,11 @@ def _require_read(pipeline: Pipeline[Any]) -> None:
         raise JobError(f"{place}: {first.message}", first.hint, private=pipeline.is_private)
 
 
+def _notes_on_scores(source: Source) -> list[str]:
+    """The notes of other sources are about converting them."""
+    return list(source.notes) if source.format in ("results", "review") else []
+
+
 def _compared(sources: list[Source], request: Request, progress: Progress | None) -> Comparison:
     """Results beside a dataset count as the dataset that their job was given."""
     comparison = Comparison(sources[0].name, sources[1].name)
@@ -135,6 +141,7 @@ def _compared(sources: list[Source], request: Request, progress: Progress | None
         pipeline = Pipeline(source, request, taker, progress)
         sides.append(pipeline.read().batches)
         _require_read(pipeline)
+        comparison.notes += _notes_on_scores(source)
         comparison.private |= pipeline.is_private
         if invalid := pipeline.records - pipeline.passed:
             comparison.notes.append(f"{source.name} has {counted(invalid, 'record')} with errors, not counted here.")
@@ -155,7 +162,6 @@ def _described(source: Source, request: Request, progress: Progress | None) -> S
         scored.extend(list(counts.scored))
     _require_read(pipeline)
     metrics = metrics_of(scored) if source.format == "results" else None
-    notes = [*(source.notes if source.format == "results" else ())]
     prompts = source.reader.context.prompts if source.format == "mera" else None
     commonest, count = next(iter(totals.answers.most_common(1)), (None, 0))
     are_labels = len(totals.answers) <= min(_MAX_LABELS, answered / 2)
@@ -173,7 +179,7 @@ def _described(source: Source, request: Request, progress: Progress | None) -> S
         max(totals.lengths, default=0),
         _buckets(totals.lengths),
         _prompt_use(prompts.texts if prompts else (), totals.templates) if source.format == "mera" else [],
-        notes + [f"Only the first {_MAX_DISTINCT:,} categories are counted."] * capped,
+        _notes_on_scores(source) + [f"Only the first {MAX_DISTINCT:,} categories are counted."] * capped,
         pipeline.is_private,
         metrics,
         worst_of(scored, metrics or {}),
@@ -182,7 +188,7 @@ def _described(source: Source, request: Request, progress: Progress | None) -> S
 
 def _add(total: Counter[str], more: Counter[str]) -> bool:
     """Whether there was room for every key."""
-    has_room = len(total) < _MAX_DISTINCT
+    has_room = len(total) < MAX_DISTINCT
     known = more if has_room else {key: more[key] for key in more.keys() & total.keys()}
     total.update(known)
     return len(known) == len(more)

@@ -1,16 +1,17 @@
 """A dataset's statistics, as bars."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from jsonl_lint.cli.reports.privacy import HELD_BACK
 from jsonl_lint.cli.reports.terminal import Terminal
-from jsonl_lint.commands.stats import Stats
+from jsonl_lint.commands.stats import MAX_DISTINCT, Stats
 from jsonl_lint.core.wording import counted, quote
 
 _ROWS = 12
 _LABEL_WIDTH = 24
+_LONGEST_LABEL = 300
 _MAX_BAR = 56
 
 Bar = tuple[str, int, str]
@@ -33,12 +34,29 @@ def fitted(terminal: Terminal, label: str, width: int, style: str = "") -> Text:
     return text
 
 
+def look_alike(terminal: Terminal, labels: Iterable[str], width: int) -> set[str]:
+    """Those that could not be told apart once they are fitted."""
+    cut = {label: fitted(terminal, label, width).plain for label in labels}
+    counts = Counter(cut.values())
+    return {label for label, shown in cut.items() if counts[shown] > 1}
+
+
+def print_labelled(terminal: Terminal, rows: Sequence[tuple[str, Text]], width: int) -> None:
+    """A label that is cut short stands whole above its row, if it would look like another."""
+    alike = look_alike(terminal, (label for label, _ in rows), width)
+    for label, rest in rows:
+        if label in alike:
+            terminal.hang(terminal.text("  "), terminal.text(label[:_LONGEST_LABEL]))
+        shown = fitted(terminal, "" if label in alike else label, width)
+        terminal.print(Text.assemble("  ", shown, rest), soft_wrap=True)
+
+
 def print_stats(terminal: Terminal, stats: Stats) -> None:
     print_headline(terminal, stats)
     rest = stats.records - sum(stats.categories.values())
     categories = _top(stats.categories)
-    # With a note, the rest may have categories that were not counted.
-    if categories and rest > 0 and not set(stats.notes) - {HELD_BACK}:
+    # Past the limit, the rest may have categories that were not counted.
+    if categories and rest > 0 and len(stats.categories) < MAX_DISTINCT:
         categories.append(("(none)", rest, "quiet"))
     lengths = [
         (f"up to {edge:,}", count, "hint") if edge else (f"over {stats.quota:,}", count, "error")
@@ -87,8 +105,9 @@ def _top(counts: dict[str, int]) -> list[Bar]:
 def _print_bars(terminal: Terminal, bars: Sequence[Bar], width: int, digits: int) -> None:
     total, longest = sum(count for _, count, _ in bars) or 1, max(count for _, count, _ in bars) or 1
     room = min(max(terminal.width - width - digits - len("     100%  "), 5), _MAX_BAR)
+    rows = []
     for label, count, style in bars:
-        name = fitted(terminal, label, width)
         figures = terminal.text(f"  {count:>{digits},} {count / total:>4.0%}", "" if count else "quiet")
         bar = terminal.symbol("■", "#") * max(round(room * count / longest), bool(count))
-        terminal.print(Text.assemble("  ", name, figures, terminal.text(bar and f"  {bar}", style)), soft_wrap=True)
+        rows.append((label, Text.assemble(figures, terminal.text(bar and f"  {bar}", style))))
+    print_labelled(terminal, rows, width)

@@ -1,14 +1,16 @@
 """Two runs side by side, or what changed between two datasets."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from os.path import commonprefix
 
 from rich.text import Text
 
 from jsonl_lint.bedrock.scores import short_name
-from jsonl_lint.cli.reports.charts import fitted, print_title
-from jsonl_lint.cli.reports.scores import LABEL_WIDTH, print_judged, print_quoted
+from jsonl_lint.cli.reports.charts import print_labelled, print_title
+from jsonl_lint.cli.reports.scores import LABEL_WIDTH, print_judged, print_quoted, rating_counts
 from jsonl_lint.cli.reports.terminal import Terminal
-from jsonl_lint.commands.comparison import Change, Comparison
+from jsonl_lint.commands.comparison import Change, Comparison, RatingChange
 from jsonl_lint.core.wording import counted, listing
 
 _LISTED = 10
@@ -42,13 +44,33 @@ def _print_runs(terminal: Terminal, comparison: Comparison, metrics: dict[str, C
         width = min(max(terminal.text(short_name(name)).cell_len for name in metrics), LABEL_WIDTH)
         names = f"  {'':{width}}{'Old':>7}{'New':>7}{'Change':>8}{'Rose':>8}{'Fell':>8}"
         terminal.say_unbroken((names, "quiet"))
-        for name, change in metrics.items():
-            terminal.print(Text.assemble("  ", fitted(terminal, short_name(name), width), _figures(terminal, change)))
+        rows = [(short_name(name), _figures(terminal, change)) for name, change in metrics.items()]
+        print_labelled(terminal, rows, width)
+    for remark in _partly_scored(metrics):
+        terminal.hang(terminal.text("  "), terminal.text(remark, "warning"))
     if lower := [short_name(name) for name, change in metrics.items() if change.lower_is_better]:
         terminal.hang(terminal.text("  "), terminal.text(f"Lower is better for {listing(lower)}.", "quiet"))
+    for name, ratings in comparison.ratings.items():
+        _print_ratings(terminal, name, ratings)
     if comparison.worsened:
         print_title(terminal, "Records that lost the most", "as in the new run")
         print_judged(terminal, comparison.worsened)
+
+
+def _partly_scored(metrics: dict[str, Change]) -> Iterator[str]:
+    names = defaultdict(list)
+    for name, change in metrics.items():
+        unscored = {"old": change.unscored_old, "new": change.unscored_new}
+        if gaps := " and ".join(f"{count:,} unscored in the {run} run" for run, count in unscored.items() if count):
+            names[f"over only {counted(change.rose + change.fell + change.same, 'prompt')}, with {gaps}"].append(name)
+    return (f"{listing(map(short_name, alike))}: {remark}." for remark, alike in names.items())
+
+
+def _print_ratings(terminal: Terminal, metric: str, ratings: RatingChange) -> None:
+    remark = f"rated otherwise on {ratings.changed:,} of {counted(ratings.changed + ratings.same, 'prompt')}"
+    print_title(terminal, short_name(metric), remark)
+    for run, counts in (("Old", ratings.old), ("New", ratings.new)):
+        print_quoted(terminal, f"  {run}  ", rating_counts(counts), 2)
 
 
 def _figures(terminal: Terminal, change: Change) -> Text:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from jsonl_lint.bedrock.scores import short_name
-from jsonl_lint.cli.reports.charts import fitted, print_headline, print_title
+from jsonl_lint.cli.reports.charts import fitted, look_alike, print_headline, print_labelled, print_title
 from jsonl_lint.cli.reports.terminal import Terminal
 from jsonl_lint.commands.scores import Judged, Metric
 from jsonl_lint.commands.stats import Stats
@@ -63,9 +63,13 @@ def print_scores(terminal: Terminal, stats: Stats) -> None:
         terminal.say_unbroken((f"  {review}", "hint"))
 
 
+def rating_counts(ratings: dict[str, int]) -> str:
+    return listing((f"{count:,} {rating}" for rating, count in ratings.items()), most=4)
+
+
 def _remark(metric: Metric) -> str:
     remarks = {
-        listing((f"{count:,} {rating}" for rating, count in metric.ratings.items()), most=4): metric.ratings,
+        rating_counts(metric.ratings): metric.ratings,
         f"highest {metric.scale:g}": metric.scale != 1,
         "lower is better": metric.lower_is_better,
         f"{metric.unscored:,} unscored": metric.unscored,
@@ -83,9 +87,13 @@ def _weakest_first(metric: Metric) -> list[tuple[str, float]]:
 
 def _category_rows(metric: Metric, sizes: dict[str, int]) -> list[_Row]:
     return [
-        _Row(name, mean, metric.scale, counted(sizes[name], "record") if name in sizes else "")
+        _Row(name, mean, metric.scale, _size(metric.scored_by_category[name], sizes.get(name, 0)))
         for name, mean in _weakest_first(metric)[:_CATEGORY_ROWS]
     ]
+
+
+def _size(scored: int, records: int) -> str:
+    return f"{scored:,} of {records:,} scored" if scored < records else counted(scored, "record")
 
 
 def _label_width(terminal: Terminal, rows: Iterable[_Row]) -> int:
@@ -95,11 +103,15 @@ def _label_width(terminal: Terminal, rows: Iterable[_Row]) -> int:
 def _print_ranges(terminal: Terminal, metrics: dict[str, Metric], width: int) -> None:
     room = max((terminal.width - width - len("  ")) // 2 - len("  0.0000 "), 5)
     for name, metric in metrics.items():
-        line, ranked = Text.assemble("  ", fitted(terminal, short_name(name), width)), _weakest_first(metric)
-        for category, mean in (ranked[0], ranked[-1]):
-            line += Text.assemble(terminal.text(f"  {figure(mean):<7}", "bold"), fitted(terminal, category, room))
-        line.rstrip()
-        terminal.print(line, soft_wrap=True)
+        label, ranked = Text.assemble("  ", fitted(terminal, short_name(name), width)), _weakest_first(metric)
+        ends = {category: terminal.text(f"  {figure(mean):<7}", "bold") for category, mean in (ranked[0], ranked[-1])}
+        if look_alike(terminal, ends, room):
+            for category, mean in ends.items():
+                terminal.hang(label + mean, terminal.text(category))
+        else:
+            line = Text.assemble(label, *(mean + fitted(terminal, category, room) for category, mean in ends.items()))
+            line.rstrip()
+            terminal.print(line, soft_wrap=True)
 
 
 def figure(number: float) -> str:
@@ -114,14 +126,16 @@ def _print_rows(terminal: Terminal, rows: Iterable[_Row], among: Sequence[_Row])
     digits = max(len(figure(row.mean or 0)) for row in among)
     remarks = max((len(row.remark) for row in among if row.mean is not None), default=0)
     room = min(max(terminal.width - width - digits - remarks - len("  " * 4), 10), _MAX_BAR)
+    lines = []
     for label, mean, scale, remark in rows:
-        line = Text.assemble("  ", fitted(terminal, label, width), "  ")
+        line = Text("  ")
         if mean is not None:
             filled = min(max(round(room * mean / scale), mean > 0), room - (mean < scale))
             line += terminal.text(f"{figure(mean):>{digits}}  ", "bold")
             line += terminal.text(terminal.symbol("■", "#") * filled, "hint")
             line += terminal.text(terminal.symbol("·", ".") * (room - filled) + "  " * bool(remark), "quiet")
-        terminal.print(line + terminal.text(remark, "quiet"), soft_wrap=True)
+        lines.append((label, line + terminal.text(remark, "quiet")))
+    print_labelled(terminal, lines, width)
 
 
 def print_judged(terminal: Terminal, records: Iterable[Judged]) -> None:
