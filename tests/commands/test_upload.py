@@ -77,3 +77,10 @@ def test_the_cors_rule_is_added_once(s3, bucket):
     for name in "ab":
         upload(SAMPLES / "human.jsonl", f"s3://{bucket}/{name}/", set_cors=bucket)
     assert [rule["AllowedMethods"] for rule in s3.get_bucket_cors(Bucket=bucket)["CORSRules"]] == [["GET"]]
+
+
+def test_the_same_bytes_can_be_uploaded_again(s3, bucket):
+    assert all(upload(write("a.jsonl", sums(2)), f"s3://{bucket}/", task="qa").ok for _ in range(2))
+    with pytest.raises(JobError, match="already exists"):
+        upload(write("a.jsonl", sums(3)), f"s3://{bucket}/", task="qa")
+    assert stored(s3, bucket, "a.jsonl") == lines(sums(2)).encode()
