@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from jsonl_lint.bedrock.custom_metrics import CustomMetric, read_custom_metrics
+from jsonl_lint.bedrock.custom_metrics import read_custom_metrics
 from jsonl_lint.bedrock.inspection import inspect_bedrock
 from jsonl_lint.bedrock.jobs import CUSTOM_METRIC, Job, plan_job
+from jsonl_lint.bedrock.metrics import require_references, supported_metrics
 from jsonl_lint.bedrock.request import (
     PLACEHOLDER,
     Choices,
@@ -31,7 +32,7 @@ from jsonl_lint.core.facts.request import REQUEST
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.settings import Names, Settings, each_once
-from jsonl_lint.core.wording import counted, listing, quote, shell_words
+from jsonl_lint.core.wording import counted, listing, shell_words
 from jsonl_lint.files.head import Opened
 from jsonl_lint.files.json.file import LinesFile
 from jsonl_lint.files.s3 import S3, SCHEME, Address
@@ -100,8 +101,8 @@ def upload(
         result = Upload(report, str(address))
         if not report.ok:
             return result
-        _require_references(custom, sample)
-        chosen = planned.metrics or _supported(stored, settings, planned, sample)
+        require_references(custom, sample)
+        chosen = planned.metrics or supported_metrics(stored, settings, planned, sample)
         result.dataset = dataset_config(planned, result.address, chosen, custom)
         result.request = whole_request(planned, result.dataset, choices) if request else {}
         if target:
@@ -170,24 +171,6 @@ def _require_complete(job: Job, choices: Choices | None, new_file: Path | None) 
         raise JobError(message, "Nothing was uploaded.", details)
 
 
-def _require_references(metrics: Iterable[CustomMetric], sample: list[Record]) -> None:
-    variable = REQUEST.custom_metrics.reference_variable
-    turns = map(_last_turn, sample)
-    lacking = sum(not (turn.get("referenceResponse") or turn.get("referenceResponses")) for turn in turns)
-    for metric in metrics:
-        if lacking and variable in metric.instructions:
-            message = (
-                f"{quote(metric.name)} uses {variable}, but the reference is absent in {counted(lacking, 'record')}"
-            )
-            raise JobError(message, "Add the references, or take the variable out of the instructions.")
-
-
-def _last_turn(record: Record) -> Record:
-    """A flat record is its own."""
-    turns = record.get("conversationTurns")
-    return turns[-1] if type(turns) is list and turns and type(turns[-1]) is dict else record
-
-
 def _notes(result: Upload, job: Job, request_file: Path | None) -> Iterator[str]:
     names = result.dataset["metricNames"]
     if is_judged(job) and not job.metrics:
@@ -227,25 +210,6 @@ def _address(destination: str, file_name: str) -> Address:
             f"{address} does not end in {extension}", "Use jsonl-lint convert first, or give the full address."
         )
     return address
-
-
-def _supported(stored: Stored, settings: Settings, job: Job, sample: list[Record]) -> tuple[str, ...]:
-    """The built-in metrics for which the records hold what is needed."""
-    if not job.facts.metrics:
-        return (CUSTOM_METRIC,)
-    offered = BEDROCK.tasks[str(job.task)].metrics if job.facts.uses_task else job.facts.metrics
-    unsupported = {CUSTOM_METRIC}
-    if needy := job.facts.reference_metrics:
-        only = frozenset(["missing-reference"])
-        trial = settings._replace(rules=only, job=job.kind, metrics=tuple(needy))
-        unsupported.update(needy if inspect_bedrock(stored, trial, Policy(only), None).report.errors else ())
-    if job.usual.output and not all(map(_has_citations, sample)):
-        unsupported.update(job.facts.citation_metrics)
-    return tuple(name for name in offered if name not in unsupported) or tuple(offered)
-
-
-def _has_citations(record: Record) -> bool:
-    return type(output := _last_turn(record).get("output")) is dict and "citations" in output
 
 
 def _allow_workers(s3: S3, bucket: str) -> str:
