@@ -1,7 +1,7 @@
 """jsonl-lint check"""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -32,6 +32,7 @@ from jsonl_lint.cli.options import (
 )
 from jsonl_lint.cli.running import complain, print_diff_line, progress_bar, readable, running
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.wording import as_argument, as_arguments, suggestion
 
 if TYPE_CHECKING:
     from jsonl_lint.core.report import Report
@@ -157,9 +158,9 @@ def check(
         if privacy.held_back:
             report.note("The diff leaves out a private set's questions, unless you add --show-private.")
         again = [
-            *(f"./{path}" if path.startswith("-") else path for path in paths),
-            *_as_arguments(chosen),
-            *(["--isolated"] if isolated else []),
+            *(as_argument(path) for path in paths),
+            *as_arguments({name.replace("metrics", "metric"): value for name, value in chosen.items()}),
+            *as_arguments({"isolated": isolated}),
         ]
         _print_report(
             report,
@@ -172,17 +173,9 @@ def check(
 
 
 def _refuse_mistyped_command(context: typer.Context, path: str) -> None:
-    if path.isalpha() and not Path(path).exists():
-        from jsonl_lint.core.wording import suggestion
-
-        if hint := suggestion(path, getattr(context.find_root().command, "commands", ())):
-            raise JobError(f"{path} is neither a file nor a command", hint.strip())
-
-
-def _as_arguments(chosen: dict[str, Any]) -> Iterator[str]:
-    for name, value in chosen.items():
-        for item in [value] if isinstance(value, str) else value or ():
-            yield from ("--metric" if name == "metrics" else f"--{name}", item)
+    commands = getattr(context.find_root().command, "commands", ())
+    if path.isalpha() and not Path(path).exists() and (hint := suggestion(path, commands)):
+        raise JobError(f"{path} is neither a file nor a command", hint.strip())
 
 
 def _print_report(
