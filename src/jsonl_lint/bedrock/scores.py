@@ -9,7 +9,7 @@ from jsonl_lint.bedrock.paths import dig, listed, text_at
 from jsonl_lint.bedrock.translation import Untranslatable
 from jsonl_lint.core.facts.bedrock import BEDROCK, TURNS
 from jsonl_lint.core.findings import KeyPath
-from jsonl_lint.core.records import Record
+from jsonl_lint.core.records import Record, as_object
 from jsonl_lint.core.shapes import NUMBERS
 from jsonl_lint.core.wording import quote
 
@@ -53,7 +53,7 @@ def scores_of(written: Record) -> Iterator[Score]:
         if scores is not None and type(scores) is not list:
             raise Untranslatable("wrong-type", path, "the scores are not a list", _AS_WRITTEN)
         for index, score in enumerate(scores or ()):
-            if text_at(score, "metricName") is None:
+            if type(as_object(score).get("metricName")) is not str:
                 require_text(written, *path, index, "metricName")
             result = score.get("result")
             if type(result) in NUMBERS or (type(result) is str and _NUMBER.fullmatch(result)):
@@ -65,4 +65,5 @@ def scores_of(written: Record) -> Iterator[Score]:
 
 
 def _explanation(score: Record) -> str:
-    return "\n".join(filter(None, (text_at(detail, "explanation") for detail in listed(score, "evaluatorDetails"))))
+    texts = [as_object(detail).get("explanation") for detail in listed(score, "evaluatorDetails")]
+    return "\n".join([text for text in texts if text and type(text) is str])

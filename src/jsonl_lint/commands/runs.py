@@ -118,17 +118,16 @@ def compare_runs(comparison: Comparison, old: Iterable[list[Scored]], new: Itera
 
 def _worsened(new: Iterable[list[Scored]], before: dict[int, _Results], after: dict[int, _Results]) -> list[Judged]:
     @lru_cache(maxsize=_MOST_SHARED)
-    def prompts_losses(key: int) -> dict[str, float]:
-        was, now = _numbers(before[key]), _numbers(after[key])
+    def losses_between(earlier: _Results, later: _Results) -> dict[str, float]:
+        was, now = _numbers(earlier), _numbers(later)
         gains = ((name, (now[name] - was[name]) / max(now[name], was[name], 1)) for name in now if name in was)
         return {name: gain if is_lower_better(name) else -gain for name, gain in gains}
 
     def losses(item: Scored) -> dict[str, float]:
-        if (key := key_of(item.prompts)) not in moved:
+        if (key := key_of(item.prompts)) not in before or before[key] == after[key]:
             return {}
         own = item.numbers()
-        return {name: loss for name, loss in prompts_losses(key).items() if name in own}
+        return {name: loss for name, loss in losses_between(before[key], after[key]).items() if name in own}
 
-    moved = {key for key, results in after.items() if before.get(key, results) != results}
     worst = furthest((item, losses(item)) for batch in new for item in batch)
     return [item.judged(metrics, _numbers(before[key_of(item.prompts)])) for item, metrics in worst]
