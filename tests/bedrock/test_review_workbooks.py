@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import SAMPLES, records, write
 
-from jsonl_lint import convert
+from jsonl_lint import JobError, convert
 from jsonl_lint.bedrock.columns import from_cells, to_cells
 from jsonl_lint.files.json.output import canonical
 from jsonl_lint.files.json.values import parse_exactly
@@ -157,3 +157,9 @@ def test_records_without_their_responses_are_another_job(source, given, drop):
     convert(write("in.jsonl", given), "review.xlsx")
     assert convert(source, "out.jsonl", drop=drop).records_out == len(given)
     assert "Identifier" not in json.dumps(records("out.jsonl"))
+
+
+def test_where_does_not_pretend_to_test_a_response():
+    convert(write("in.jsonl", HUMAN), "review.xlsx")
+    with pytest.raises(JobError, match="cannot test"):
+        convert("review.xlsx", "out.jsonl", where="response: a!=x")

@@ -9,7 +9,7 @@ from jsonl_lint.bedrock.reader import open_bedrock
 from jsonl_lint.bedrock.translation import TranslatedFile, Untranslatable
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.facts.bedrock import RESPONSES, TURNS
+from jsonl_lint.core.facts.bedrock import FLAT_KEYS, RESPONSES, TURNS
 from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.reader import Source
 from jsonl_lint.core.records import Record
@@ -19,6 +19,7 @@ from jsonl_lint.files.input import Input
 from jsonl_lint.files.json.values import parse_exactly
 from jsonl_lint.files.tables.rows import TextTable
 from jsonl_lint.layouts.names import find_key
+from jsonl_lint.layouts.selection import Condition
 
 _ALL_RESPONSES = frozenset(map(folded, (RESPONSES, f"{TURNS}.*.output")))
 
@@ -80,6 +81,10 @@ def open_review(found: Input, request: Request) -> Source:
         column for column, known in rows.own.items() if column in table.repeated or names.count(known.name) > 1
     ]:
         raise JobError(f"{table.name} has two columns named {quote(twice[0])}", "Rename one of them.")
+    for written in request.settings.source.where:
+        # Such a column's text lies deep in the record, where a condition would find nothing.
+        if (known := heading(Condition.parse(written).field)) and known.name not in FLAT_KEYS:
+            raise JobError(f"--where cannot test {quote(known.name)}", "Delete the unwanted rows in the workbook.")
     # Not every spreadsheet program keeps the mark that says who wrote the workbook.
     table.is_exact = True
     if request.to in ("", "bedrock", "xlsx", "batch", "join"):
