@@ -46,8 +46,6 @@ class Results(Facts):
 
 class Batch(Facts):
     output_ending: str
-    prompts: list[str]
-    responses: list[str]
 
 
 class Bedrock(Facts):
