@@ -20,6 +20,7 @@ with atheris.instrument_imports(include=["jsonl_lint"]):
     from jsonl_lint.checks.answers import read_answer
     from jsonl_lint.checks.lists import last_lists
     from jsonl_lint.files.json.edits import apply_edits
+    from jsonl_lint.files.json.output import compact
     from jsonl_lint.files.json.syntax import diagnose
     from jsonl_lint.files.json.values import parse_strictly
     from jsonl_lint.layouts.options import labelled_run
@@ -62,7 +63,7 @@ def try_json(data):
 
 
 def lines_of(*records):
-    return io.BytesIO("".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode())
+    return io.BytesIO(b"".join(compact(record) + b"\n" for record in records))
 
 
 def parts_of(data, count):
