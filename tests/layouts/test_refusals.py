@@ -70,7 +70,8 @@ def test_options_under_their_letters():
 
 def test_an_option_may_be_the_reference():
     rows = [{**CHOICE, "choices": ["this", "that"]}]
-    assert converted("in.jsonl", rows, map="referenceResponse=choices.0")[0]["referenceResponse"] == "A"
+    options = {"prompt": "question", "referenceResponse": "choices.0"}
+    assert converted("in.jsonl", rows, map=options) == [{"prompt": "Which?", "referenceResponse": "this"}]
 
 
 def test_a_field_in_another_letter_case_is_not_dropped():
@@ -107,6 +108,7 @@ STORY = "Ann picked two pears on Monday."
         ({"input": "One?", "bot_reply": "guess"}, [("One?", "guess"), ("One?", None)]),
         ({"question": "Who?", "label": "Fruit", "reply": STORY}, [("Who?", STORY), ("Who?", "Fruit")]),
         ({"question": "Who?", "content": STORY}, [("Who?", STORY), (f"{STORY}\n\nWho?", None)]),
+        ({"question": "One?", "expected_contains": "uno", "should_answer": "yes"}, [("One?", "uno"), ("One?", None)]),
         ({"question": "One?", "zq": "uno"}, [("One?", "uno"), ("One?", None)]),
         ({"question": "One?", "answer": "1", "faithfulness": 0}, [("One?", "1"), ("One?", None)]),
         ({"question": "One?", "answer": "1", "reference": "page 7"}, [("One?", "page 7"), ("One?", "1")]),

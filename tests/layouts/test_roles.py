@@ -79,6 +79,12 @@ def test_names(kind, names):
         ({"question": "Who?", "answers": [[0, "Ann"]]}, "Who?", "Ann"),
         ({"question": "Who?", "expected_page": 4}, "Who?", None),
         ({"system": "Billing", "question": "Who?", "answer": "Ann"}, "Who?", "Ann"),
+        ({"instruction": "Name a fruit.", "orig_instruction": STORY, "output": "Pear"}, "Name a fruit.", "Pear"),
+        (
+            {"prompt": f"{STORY} Who?", "gold": "Ann", "description": "Asks for a name, plainly."},
+            f"{STORY} Who?",
+            "Ann",
+        ),
         ({"text": STORY, "label": "fruit"}, STORY, "fruit"),
         ({"article": STORY, "summary": "Pears."}, STORY, "Pears."),
         ({"source": STORY, "target": "Peras."}, STORY, "Peras."),

@@ -27,6 +27,28 @@ def is_data(source: object) -> TypeGuard[Data]:
     return not is_file and (hasattr(source, "shape") or isinstance(source, Iterable))
 
 
+def _frame_records(frame: Any, is_headless: bool) -> Any:
+    """With the numbers that were put in, whatever pandas made of them to store them."""
+    from jsonl_lint.files.tables.cells import column_letters
+
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    frame = (
+        frame.rename(columns=lambda index: f"Column {column_letters(index)}") if is_headless else frame.copy(deep=False)
+    )
+    frame = frame.reset_index(named) if named else frame
+    for name, column in list(frame.items()):
+        if (
+            column.dtype.kind == "f"
+            and column.hasnans
+            and (column.dropna() % 1 == 0).all()
+            and column.abs().max() < 2**53
+        ):
+            frame[name] = column.astype("Int64")
+        elif str(column.dtype) in ("float16", "float32"):
+            frame[name] = column.astype(str).astype(float)
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+
 class MemoryFile:
     """A finding's line is its record's number, from 1."""
 
@@ -34,6 +56,7 @@ class MemoryFile:
     faults: Sequence[Finding] = ()
     name = MEMORY_NAME
     size = 0
+    is_headless = False
 
     def __init__(self, data: Any) -> None:
         if isinstance(data, Mapping):
@@ -46,7 +69,8 @@ class MemoryFile:
         elif hasattr(data, "iloc"):
             if not data.columns.is_unique:
                 raise JobError("the DataFrame has two columns of one name", "Rename one of them.")
-            data = data.astype(object).where(data.notna(), None).to_dict("records")
+            self.is_headless = list(data.columns) == list(range(data.shape[1]))
+            data = _frame_records(data, self.is_headless)
         self._rows = [] if self._table is not None else list(data)
 
     def chunks(self) -> Iterator[Any]:

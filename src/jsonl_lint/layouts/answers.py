@@ -39,6 +39,8 @@ def positions(answer: Any, offered: Offered, numbering: str | None) -> list[int]
         return [index for index, item in enumerate(items) if item in ("1", "1.0", "true")] or None
     if len(items) == 1 and items[0] == (whole or "").strip():
         items = _several(items[0])
+    if len(items) > len(offered.texts):
+        return None
     named = [position for item in items if (position := _position(item, offered, numbering)) is not None]
     return named if named and len(set(named)) == len(items) else None
 
@@ -116,12 +118,7 @@ def numberings(pairs: Sequence[tuple[Any, Offered]]) -> list[str | None]:
             by_text(*pair) is not None for pair in texts
         )
         return [VALUES if is_by_text else None]
-    starts = []
-    if any(number == 0 for number, _ in numbered):
-        starts.append(FROM_0)
-    if any(number == _count(offered) for number, offered in numbered):
-        starts.append(FROM_1)
-    starts = starts if len(starts) == 1 else [FROM_0, FROM_1]
+    starts = shown if len(shown := _starts(numbered)) == 1 else [FROM_0, FROM_1]
     strays = sum(number > len(offered.texts) for number, offered in numbered)
     own = [_with_value(number, offered) for number, offered in numbered]
     if None in own and 2 * strays <= len(numbered):
@@ -134,6 +131,17 @@ def numberings(pairs: Sequence[tuple[Any, Offered]]) -> list[str | None]:
         if any(number - FIRST_NUMBER[start] != at for (number, _), at in zip(numbered, own, strict=True))
     )
     return [VALUES, *differing]
+
+
+def starts_shown(pairs: Sequence[tuple[Any, Offered]]) -> list[str]:
+    return _starts([(number, offered) for answer, offered in pairs for number in numbers_in(answer, offered)])
+
+
+def _starts(numbered: Sequence[tuple[int, Offered]]) -> list[str]:
+    """Only counting from 0 gives a 0, and only counting from 1 gives the number of options."""
+    has_zero = any(number == 0 for number, _ in numbered)
+    has_last = any(number == _count(offered) for number, offered in numbered)
+    return [start for start, is_shown in ((FROM_0, has_zero), (FROM_1, has_last)) if is_shown]
 
 
 def _with_value(number: int, offered: Offered) -> int | None:

@@ -142,7 +142,8 @@ class _Builder:
             self.labels.append(())
             return self._unfilled_option(()) or as_reference(path, written)
         is_marked = choice.fields.first_is_right or written is None
-        named = offered.right if is_marked else positions(written, offered, choice.numbering)
+        relettered = offered._replace(labels=choice.letters) if choice.letters else offered
+        named = offered.right if is_marked else positions(written, relettered, choice.numbering)
         if choice.seed is not None:
             salt = "\0".join((str(choice.seed), *(texts[row] for texts in self.inputs.values())))
             offered, order = offered.shuffled(salt)

@@ -1,11 +1,12 @@
 """The state of giving a source's fields their roles, and the doubts that can stop it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.bedrock import BEDROCK, CATEGORY, PROMPT, REFERENCE
+from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.settings import SourceOptions
 from jsonl_lint.core.wording import listing, quote
@@ -13,13 +14,14 @@ from jsonl_lint.layouts.fields import Field
 from jsonl_lint.layouts.inner_fields import fields_of
 from jsonl_lint.layouts.names import find_key
 from jsonl_lint.layouts.paths import dotted, resolved, texts_in
+from jsonl_lint.layouts.vocabulary import is_twin
 
 INPUT = "inputs."
 BLANK = "FIELD"
 """Stands in a command for a name that only the user knows."""
 _ROLES = (PROMPT, REFERENCE, CATEGORY, "question", "instruction", "context", "options", "id", "retrieved")
 _SYNONYMS = {"answer": REFERENCE, "reference": REFERENCE}
-_TAKE_SEVERAL = ("context", "options")
+_TAKE_SEVERAL = ("context", "options", REFERENCE)
 
 
 class Sample(NamedTuple):
@@ -33,6 +35,10 @@ class Sample(NamedTuple):
     """The names that the destination's templates have."""
     shared: Collection[str] = ()
     """The fields of the document around the records."""
+    is_one_of_many: bool = False
+    """It is one file of a directory, and an option may have been given for another."""
+    holders: Callable[[KeyPath, bool], Sequence[Record]] = lambda path, are_selected: ()
+    """A record of the whole file for each value at a path, of those that --where keeps or of all."""
 
 
 class Reading(NamedTuple):
@@ -45,7 +51,7 @@ class Reading(NamedTuple):
 
     def applied(self, options: SourceOptions) -> SourceOptions:
         kept = [pair for pair in options.map if role_named(pair[0]) not in dict(self.map)]
-        return options._replace(map=(*kept, *self.map), drop=(*options.drop, *self.drop), **dict(self.others))
+        return options._replace(map=(*kept, *self.map), drop=(*options.drop, *self.drop))._replace(**dict(self.others))
 
 
 class Doubt(Exception):
@@ -88,11 +94,17 @@ class Casting:
         self.fields = fields_of(sample.names, sample.records)
         self.roles: dict[Field, str] = {}
         self.given = {role_named(target): self._fields(role_named(target), text) for target, text in self.options.map}
+        for field in self.fields:
+            if field.meaning.strangers and field.kind != "text" and is_twin(str(field.path[0]), self._filled_names()):
+                field.take_for("twin")
         self.is_whole = bool(PROMPT in self.given or self.options.template or sample.is_final)
         """Nothing is added to the prompt or asked about, apart from options."""
         self.is_rag = bool(request.settings.job and BEDROCK.jobs[request.settings.job].is_rag)
         self.wants_answer = request.to not in ("join", "overlap")
         self._kept = {find_key(sample.names, [name]) for name in request.keep}
+
+    def _filled_names(self) -> Iterator[str]:
+        return (str(field.path[0]) for field in self.fields if field.values)
 
     def field(self, written: str) -> Field:
         """The one that a user named."""

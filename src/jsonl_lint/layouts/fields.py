@@ -66,7 +66,7 @@ class Field:
     @cached_property
     def has_words(self) -> bool:
         """Its values are neither numbers, nor addresses, nor identifiers."""
-        token = r"https?://\S+|[\W\d_]*|(?a:\S*(\d|[_/.]\w)\S*)|(?i:true|false)|" + _FILE_NAME
+        token = r"https?://\S+|[\W\d_]*|(?a:\S*(\d|[_/.]\w)\S*|(\w+-){3}\S+)|(?i:true|false)|" + _FILE_NAME
         return mostly([not re.fullmatch(token, text[:_LONG_TEXT].strip()) for text in self._longest], 0.2)
 
     @cached_property
@@ -77,6 +77,11 @@ class Field:
     @cached_property
     def asks(self) -> bool:
         return self.types == {str} and mostly(re.search("[?？؟]", text) for text in self.texts)
+
+    @property
+    def size(self) -> int:
+        """The usual length of its text."""
+        return sum(map(len, self.texts)) // max(len(self.texts), 1)
 
     @property
     def is_asked(self) -> bool:

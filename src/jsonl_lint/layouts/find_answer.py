@@ -13,12 +13,11 @@ from jsonl_lint.layouts.answers import (
 from jsonl_lint.layouts.casting import Casting, Doubt, Reading, dropping, mapping, named
 from jsonl_lint.layouts.fields import Field, mostly
 from jsonl_lint.layouts.names import matching_layouts
-from jsonl_lint.layouts.paths import dotted, texts_in
+from jsonl_lint.layouts.paths import dotted, is_filled, texts_in
 from jsonl_lint.layouts.values import is_spans
 from jsonl_lint.layouts.vocabulary import ANSWERS, UNKNOWN
 
 ENOUGH_TO_SEE_A_PATTERN = 10
-_VERDICTS = frozenset(("0", "1", "true", "false"))
 _ANSWER_NOUNS = ("answer", "output", "response", "label", "product", "worked", "text", "options")
 
 
@@ -40,6 +39,13 @@ def named_answers(casting: Casting) -> list[Field]:
     return sorted((field for field in found if not casting.is_placeholder(field)), key=_rank)
 
 
+def is_verdict(field: Field) -> bool:
+    return {text.lower() for text in field.texts} <= {
+        *ROLES.questions.affirmations.split(),
+        *ROLES.questions.other_replies.split(),
+    }
+
+
 def _rather(field: Field, questions: list[Field]) -> str | None:
     """What a field is, if its name only has a word in common with an answer's."""
     meaning = field.meaning
@@ -49,12 +55,15 @@ def _rather(field: Field, questions: list[Field]) -> str | None:
         return None
     if not meaning.strangers and field.is_scalar and not any(asked.kind == "question" for asked in questions):
         return None
-    if {text.lower() for text in field.texts} <= _VERDICTS and "label" not in meaning.kinds:
+    if is_verdict(field) and "label" not in meaning.kinds:
         return "note"
+    if field.kind in ("answer", "output") and UNKNOWN in meaning.kinds and field.repeats and not are_letters(field):
+        return UNKNOWN
     if field.kind not in ("truth", "target") or not meaning.kinds.isdisjoint(_ANSWER_NOUNS) or are_letters(field):
         return None
-    # It is an expected something, and the something is not known. A list of topics is a check on the answer.
-    return "note" if "category" in meaning.kinds and not field.is_scalar else UNKNOWN
+    # It is an expected something, and the something is not known. A list of topics or of ids is a check on the answer.
+    are_names = not (field.has_words or any(text.isdecimal() for text in field.texts))
+    return "note" if not field.is_scalar and ("category" in meaning.kinds or are_names) else UNKNOWN
 
 
 def are_letters(field: Field) -> bool:
@@ -74,8 +83,10 @@ def open_answer(casting: Casting) -> Field | None:
         return None
     found = [field for field in found if not (field.kind == "label" and field.is_prose and field.is_scalar)] or found
     best = next((field for field in found if _is_plainer(field, found[0])), found[0])
+    _require_ungraded(casting, best)
     if rivals := [field for field in found if field is not best and _is_rival(field, best)]:
         raise rivalry(casting, [best, *rivals])
+    _require_full(casting, best, found)
     _require_flat(casting, best)
     if best.kind == "label" and not casting.is_whole:
         _require_fitting_label(casting, best, asks)
@@ -88,6 +99,47 @@ def open_answer(casting: Casting) -> Field | None:
     casting.give("solution", *(field for field in found if field.kind not in ("product", "label", UNKNOWN)))
     require_unscored(casting, best)
     return best
+
+
+def _require_full(casting: Casting, best: Field, found: list[Field]) -> None:
+    """A surer field that only some records have may hold corrections, and the other the rest of the answers."""
+    for other in found:
+        pairs = zip(best.column, other.column, strict=True)
+        fills_gaps = any(is_filled(value) and not is_filled(own) for own, value in pairs)
+        if other.kind in ("answer", "output") and not other.meaning.strangers and fills_gaps and other.beside(best):
+            raise casting.doubt(
+                f"some records of {casting.file} have {named([other])}, and no {named([best])}",
+                "Say which is the right answer with --map.",
+                mapping(
+                    f"If it is {named([best])} where there is one, and else {named([other])}:", REFERENCE, best, other
+                ),
+                mapping(f"If it is always {named([other])}:", REFERENCE, other),
+                mapping(f"If {named([other])} is a model's, and those records have no right answer:", REFERENCE, best),
+            )
+
+
+def _require_ungraded(casting: Casting, best: Field) -> None:
+    """With a row for each candidate answer, a flag tells the right ones."""
+    flags = [field for field in casting.free() if field.meaning.kinds & {"truth", "label"} and is_verdict(field)]
+    answers = [field for field in casting.free("answer") if not field.meaning.strangers and not is_verdict(field)]
+    if not (flags and answers and len(values := sorted(set(flags[0].texts))) == 2) or best not in (
+        flags[0],
+        answers[0],
+    ):
+        return
+    right = next((value for value in values if value.lower() in ROLES.questions.affirmations.split()), values[-1])
+    where = (*casting.options.where, f"{flags[0].name}={right}")
+    graded = (
+        ("context", ",".join(field.name for field in (*casting.free("context"), answers[0]))),
+        (REFERENCE, flags[0].name),
+    )
+    raise casting.doubt(
+        f"{named(flags[:1])} of {casting.file} may say whether each {named(answers[:1])} is right",
+        "Keep the right ones with --where, or name the answer with --map.",
+        Reading("To keep only the right ones:", ((REFERENCE, answers[0].name),), others=(("where", where),)),
+        mapping("If they are all right:", REFERENCE, answers[0]),
+        Reading("If the model is to say whether each is right:", graded),
+    )
 
 
 def _require_flat(casting: Casting, answer: Field) -> None:
@@ -109,7 +161,7 @@ def _require_fitting_label(casting: Casting, label: Field, asks: bool) -> None:
     replies = [field for field in casting.free("response") if field.is_prose and "model" not in field.meaning.kinds]
     if replies:
         raise rivalry(casting, [*replies, label])
-    if asks and label.repeats and not {text.lower() for text in label.texts} <= set(ROLES.questions.replies.split()):
+    if asks and label.repeats and (label.texts[0].isdecimal() or not is_verdict(label)):
         raise casting.doubt(
             f"the labels in {named([label])} of {casting.file} may only sort the questions",
             "Say what they are with --map, or leave them out with --drop.",
@@ -168,14 +220,16 @@ def _is_rival(field: Field, best: Field) -> bool:
         return _plainness(field) == _plainness(best)
     if field.meaning.strangers > best.meaning.strangers:
         return field.kind == "truth" and best.kind != "truth" and not best.lies_in(field, 0.8)
-    is_verdict = field.kind in ("label", "truth") and {text.lower() for text in field.texts} <= _VERDICTS
-    if best.kind == "answer":
-        return is_verdict and len(set(best.texts)) > 2
     is_vague = best.kind == "target" or ("text" in best.meaning.kinds and "answer" not in best.meaning.kinds)
     return is_vague and field.kind == "answer" and not best.lies_in(field, 0.8)
 
 
 def rivalry(casting: Casting, fields: list[Field]) -> Doubt:
+    # An answer usually stands right after its question, as in a sheet with a pair of columns for each language.
+    start = min(
+        (casting.fields.index(field) for field in casting.having("question") if field in casting.fields), default=0
+    )
+    fields = sorted(fields, key=lambda field: casting.fields.index(field) < start)
     readings = (mapping(f"If it is {named([field])}:", REFERENCE, field) for field in fields)
     message = f"in {casting.file}, {named(fields, 'or')} could be the right answer"
     return casting.doubt(message, "Say which with --map.", *readings)

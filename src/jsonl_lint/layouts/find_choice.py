@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from jsonl_lint.core.facts.bedrock import PROMPT, REFERENCE
+from jsonl_lint.core.facts.roles import ROLES
 from jsonl_lint.layouts.answers import (
     FROM_0,
     FROM_1,
@@ -15,6 +16,7 @@ from jsonl_lint.layouts.answers import (
     numberings,
     numbers_in,
     positions,
+    starts_shown,
 )
 from jsonl_lint.layouts.casting import Casting, Reading, dropping, mapping, named, with_the_answer
 from jsonl_lint.layouts.fields import LOOKED_AT, Field, mostly
@@ -28,8 +30,8 @@ from jsonl_lint.layouts.find_answer import (
     rivalry,
 )
 from jsonl_lint.layouts.find_options import Candidate, beside_wrong_answers, candidates
-from jsonl_lint.layouts.options import CYRILLIC, LATIN, Offered
-from jsonl_lint.layouts.paths import is_filled
+from jsonl_lint.layouts.options import CYRILLIC, LATIN, Offered, unmarked
+from jsonl_lint.layouts.paths import is_filled, values_at
 from jsonl_lint.layouts.plan import Choice
 from jsonl_lint.layouts.vocabulary import UNKNOWN
 
@@ -56,16 +58,19 @@ class Offers:
 
     def are_named_by(self, answer: Field, share: float = 0.5) -> bool:
         pairs = self.beside(answer)[:LOOKED_AT]
-        if _is_cyrillic(answer):
-            pairs = [(value, offered._replace(labels=CYRILLIC)) for value, offered in pairs]
+        if letters := _letters_of(answer):
+            pairs = [(value, offered._replace(labels=letters)) for value, offered in pairs]
         ways = (VALUES, FROM_0, FROM_1) if self.candidate.takes_numbers else (VALUES,)
         return any(mostly((positions(value, offered, way) for value, offered in pairs), share) for way in ways)
 
 
-def _is_cyrillic(answer: Field) -> bool:
-    """Its letters are not merely Latin ones that were typed on a Russian keyboard."""
-    letters = {text.strip(" ().").upper() for text in answer.texts}
-    return letters <= set(CYRILLIC) and not letters.isdisjoint("БГД")
+def _letters_of(answer: Field) -> str:
+    """The alphabet that the answers count in, if one of them has no look-alike in the other."""
+    used = {text.strip(" ().").upper() for text in answer.texts}
+    fitting = (
+        letters for letters, own in ((CYRILLIC, "БГД"), (LATIN, "DF")) if used <= set(letters) and used & set(own)
+    )
+    return next(fitting, "")
 
 
 def find_choice(casting: Casting) -> Choice | None:
@@ -77,7 +82,7 @@ def find_choice(casting: Casting) -> Choice | None:
             casting.give("options", *candidate.fields)
             return _choice(casting, offers, naming)
     answer = open_answer(casting)
-    if answer and (wrong := beside_wrong_answers(casting, answer)):
+    if answer and PROMPT not in casting.given and (wrong := beside_wrong_answers(casting, answer)):
         casting.give("options", *wrong.fields)
         return Choice(wrong.source, seed=casting.request.seed)
     return None
@@ -109,6 +114,8 @@ def _covers(field: Field, offers: Offers) -> bool:
 def _choice(casting: Casting, offers: Offers, naming: list[Field]) -> Choice:
     source, seed = offers.candidate.source, casting.request.seed
     if not naming:
+        if not (offers.is_marked or named_answers(casting)) and (mark := _mark_of(offers)):
+            offers = Offers(casting, offers.candidate._replace(source=(source := source._replace(mark=mark))))
         if not offers.is_marked and (answer := open_answer(casting)):
             _require_harmless(casting, offers, answer)
         is_by_position = offers.is_marked and _is_always_first([offered.right for offered in offers.filled], 2)
@@ -124,13 +131,22 @@ def _choice(casting: Casting, offers: Offers, naming: list[Field]) -> Choice:
     give_complements(casting, answer)
     require_unscored(casting, answer)
     pairs = offers.beside(answer)
-    numbering = casting.options.answer_numbers or _numbering(casting, answer, pairs)
+    numbering = _numbering(casting, answer, offers)
     is_unlabelled = not any(offered.names and len(offered.names[0]) == 1 for offered in offers.filled)
-    if is_unlabelled and _is_cyrillic(answer):
+    if is_unlabelled and _letters_of(answer) == CYRILLIC:
         source = source._replace(letters=CYRILLIC)
     named_positions = (positions(*pair, numbering) for pair in pairs)
     is_by_position = is_unlabelled and answer.texts[0] not in (*LATIN, *CYRILLIC) and _is_always_first(named_positions)
-    return Choice(source, numbering, seed if is_by_position else None)
+    return Choice(source, numbering, seed if is_by_position else None, letters=_letters_of(answer))
+
+
+def _mark_of(offers: Offers) -> str:
+    def parts(mark: str, offered: Offered) -> bool:
+        return 0 < sum(text != unmarked(text, mark) for text in offered.texts) < sum(map(bool, offered.texts))
+
+    return next(
+        (mark for mark in ROLES.options.marks if mostly((parts(mark, found) for found in offers.filled), 0.8)), ""
+    )
 
 
 def _is_numeric(offers: Offers, field: Field) -> bool:
@@ -162,10 +178,22 @@ def _is_always_first(named_positions: Iterable[Sequence[int] | None], enough: in
     return count >= enough
 
 
-def _numbering(casting: Casting, answer: Field, pairs: Sequence[tuple[Any, Offered]]) -> str | None:
+def _numbering(casting: Casting, answer: Field, offers: Offers) -> str | None:
+    """From the whole file. The records that --where leaves out have a say only if the others do not settle it."""
+    given, pairs = casting.options.answer_numbers, offers.beside(answer)
+    if given and not casting.sample.is_one_of_many:
+        return given
     fair = numberings(pairs)
-    if len(fair) == 1:
-        return fair[0]
+    for are_selected in (True, False) if FROM_0 in fair or FROM_1 in fair else ():
+        if (are_selected or len(fair) > 1) and (holders := casting.sample.holders(answer.path, are_selected)):
+            read = zip(values_at(holders, answer.path), offers.candidate.source.read(holders), strict=True)
+            pairs += ((value, offered) for value, offered in read if isinstance(offered, Offered))
+            fair = numberings(pairs)
+    if len(fair) == 1 or given:
+        return fair[0] if len(fair) == 1 else given
+    if VALUES not in fair and len(starts_shown(pairs)) > 1:
+        message = f"some numbers in {named([answer])} of {casting.file} count from 0, and others from 1"
+        raise casting.doubt(message, "Make them count alike. With --answer-numbers, those out of range are listed.")
     readings = (Reading(_NUMBERINGS[str(way)], others=(("answer_numbers", way),)) for way in fair)
     message = f"the numbers in {named([answer])} of {casting.file} could name the options in more than one way"
     raise casting.doubt(message, "Say how with --answer-numbers.", *readings)

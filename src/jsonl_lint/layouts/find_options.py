@@ -33,7 +33,8 @@ def candidates(casting: Casting) -> Iterator[Candidate]:
     series = list(_series(casting, free))
     lone = [field for field in free if field.values and not any(field in found.fields for found in series)]
     answered = [field.path[:-1] for field in casting.given.get(REFERENCE, ())]
-    lone = [field for field in lone if field.kind == "options" or not any(field.path[0] in path for path in answered)]
+    # A list that the reference is taken out of is not also the options.
+    lone = [field for field in lone if not any(field.path[0] in path for path in answered)]
     lists = [found for field in lone if (found := _list(field))]
     yield from sorted([*lists, *series], key=lambda found: (not found.is_sure, found.fields[0].meaning.strangers))
 
@@ -115,7 +116,7 @@ def _run(group: dict[str, Field]) -> dict[str, Field | None] | None:
     if len(group) > 1 and are_in_order(list(group)):
         return dict(group)
     for labels in (LATIN, CYRILLIC, list(map(str, range(len(LATIN)))), list(map(str, range(1, len(LATIN))))):
-        if labels[0] in group and labels[1] in group:
+        if labels[0] in group and (labels[1] in group or (labels[2] in group and labels[3] in group)):
             end = next((at for at in range(len(labels)) if group.keys().isdisjoint(labels[at : at + 2])), len(labels))
             return {label: group.get(label) for label in labels[:end]}
     return None

@@ -4,6 +4,7 @@ from jsonl_lint.layouts.casting import Casting
 from jsonl_lint.layouts.fields import Field, is_pair, mostly
 from jsonl_lint.layouts.vocabulary import PASSAGES, UNKNOWN, points_elsewhere
 
+_LABEL_WORDS = 4
 _PROMPT = ("instruction", "context", "question")
 
 
@@ -38,8 +39,10 @@ def _role(casting: Casting, field: Field, question: Field) -> str | None:
         stands_alone = question.asks and not mostly(map(points_elsewhere, question.texts), 0.1)
         return "solution" if is_answered and stands_alone else UNKNOWN
     if kind in ("origin", "note") and not question.is_asked and field.is_prose and not field.repeats:
-        return UNKNOWN if sum(map(len, field.texts)) > sum(map(len, question.texts)) else None
-    return "note" if kind == "question" and "language" in field.meaning.kinds else None
+        return UNKNOWN if field.size > question.size else None
+    # What is shorter than the question describes the record, and not something that the question is about.
+    is_remark = field.meaning.kinds == {"description"} and question.kind == "question" and field.size < question.size
+    return "note" if is_remark else None
 
 
 def _as_instruction(casting: Casting, field: Field) -> str | None:
@@ -50,14 +53,16 @@ def _as_instruction(casting: Casting, field: Field) -> str | None:
         or mostly((len(text.split()) > 2 or text.rstrip()[-1:] in ".:!?。：" for text in field.texts), 0.8)
     ):
         return UNKNOWN
+    allowed = 0 if any(other.kind == "instruction" and not other.meaning.strangers for other in casting.fields) else 1
     # A document's own instructions are as often for its editors as for a model.
-    return "instruction" if field.meaning.strangers < 2 and field.name not in casting.sample.shared else UNKNOWN
+    return "instruction" if field.meaning.strangers <= allowed and field.name not in casting.sample.shared else UNKNOWN
 
 
 def _as_passage(field: Field) -> str | None:
     if field.is_prose:
         return "context"
-    if field.is_scalar and 4 * len(set(field.texts)) <= len(field.texts):
+    is_short = mostly(len(text.split()) <= _LABEL_WORDS and text[-1:].isalnum() for text in field.texts)
+    if field.is_scalar and is_short and 4 * len(set(field.texts)) <= len(field.texts):
         return UNKNOWN
     return "context" if field.has_words and not (field.meaning.strangers and field.repeats) else None
 

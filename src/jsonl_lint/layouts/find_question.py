@@ -17,8 +17,10 @@ def find_question(casting: Casting) -> Field | None:
     if given := casting.given.get(PROMPT) or casting.given.get("question"):
         return given[0]
     _see_numbered_options(casting)
-    question = _by_name(casting, kept=False) or _by_name(casting, kept=True) or _by_values(casting)
-    question = question or next(iter(casting.blank("question") or casting.blank("input", "text")), None)
+    question = _by_name(casting, kept=False) or _by_name(casting, kept=True)
+    # A column of questions that was left empty is a fault to report, and no reason to take another for it.
+    question = question or next(iter(casting.blank("question")), None) or _by_values(casting)
+    question = question or next(iter(casting.blank("input", "text")), None)
     if question:
         question = next(_chats_that_repeat(casting, question), question)
         casting.give("question", question)

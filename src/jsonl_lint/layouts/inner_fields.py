@@ -77,6 +77,8 @@ def _inner_meaning(outer: Meaning, inner: Meaning) -> Meaning:
         is_bare and outer.kind not in (UNKNOWN, "input")
     ):
         return outer
+    if outer.kind == "note" and inner.kind in PASSAGES and not inner.strangers:
+        return Meaning(UNKNOWN)
     if outer.kind == "note":
         is_wanted = inner.kind in ("truth", "answer", "category", "options")
         return inner._replace(strangers=inner.strangers + 1) if is_wanted else outer

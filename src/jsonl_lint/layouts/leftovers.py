@@ -11,7 +11,7 @@ from jsonl_lint.layouts.chats import Chat, as_chat
 from jsonl_lint.layouts.fields import Field, mostly
 from jsonl_lint.layouts.options import CYRILLIC, LATIN
 from jsonl_lint.layouts.paths import dotted, texts_in
-from jsonl_lint.layouts.vocabulary import MEDIA, UNKNOWN
+from jsonl_lint.layouts.vocabulary import MEDIA, UNKNOWN, meaning_of
 
 _SECOND_OPTION = r"(?<!\w)[BbБб2]\s?[.):\]）．、]"
 _MOST_OPTIONS = 8
@@ -36,8 +36,14 @@ def require_options(casting: Casting, question: Field) -> None:
     answers, unknown = casting.having("answer"), unknown_fields(casting, "options")
     likely = [field for field in unknown if field.kind == "options" and not field.meaning.strangers and field.has_words]
     likely = [field for field in likely if max(map(len, field.texts)) > 1]
-    if not likely and answers and (likely := _named_by(answers[0], [field for field in unknown if field.is_scalar])):
+    if (
+        not likely
+        and answers
+        and (likely := _named_by(answers[0], [field for field in unknown if field.is_scalar and not field.is_counter]))
+    ):
         likely = [] if shows_options(casting, casting.having("instruction", "context", "question")) else likely
+    if not likely and answers:
+        _require_kept_options(casting, question, answers[0])
     if likely:
         readings = [mapping(f"If the options are {named(likely)}:", "options", *likely)] if len(likely) > 1 else []
         readings = readings or [
@@ -51,6 +57,26 @@ def require_options(casting: Casting, question: Field) -> None:
             *readings,
             dropping("If it is not multiple choice:", *likely),
         )
+
+
+def _require_kept_options(casting: Casting, question: Field, answer: Field) -> None:
+    dropped = [name for name in casting.options.drop if meaning_of(name).kind == "options"]
+    if (
+        not dropped
+        or not all(len(text) == 1 and text.isalnum() for text in answer.texts)
+        or shows_options(casting, [question])
+    ):
+        return
+    kept = tuple(name for name in casting.options.drop if name not in dropped)
+    others = (("drop", kept), ("template", f"{{{PROMPT}}}"))
+    bare = Reading(
+        "For the question alone, and its option's text as the answer:", ((PROMPT, question.name),), others=others
+    )
+    raise casting.doubt(
+        f"the answers in {casting.file} name the options that --drop leaves out",
+        "Keep the options, or leave out the answers too.",
+        *([] if casting.having("instruction", "context") else [bare]),
+    )
 
 
 def _named_by(answer: Field, fields: list[Field]) -> list[Field]:
@@ -150,7 +176,7 @@ def _telling_apart(casting: Casting, pieces: Sequence[Field], fields: Sequence[F
 def _ways_to_take(casting: Casting, fields: list[Field]) -> Iterator[Reading]:
     some = list(combinations(fields, 1)) if len(fields) == 2 else []
     if len(fields) > 2:
-        some = [(max(fields, key=lambda field: sum(map(len, field.texts))),)]
+        some = [(max(fields, key=lambda field: field.size),)]
     for taken in (fields, *some) if not any(field.kind in MEDIA for field in fields) else ():
         context = [field for field in casting.fields if field in taken or casting.roles.get(field) == "context"]
         context += [field for field in casting.having("context") if field not in context]

@@ -10,7 +10,7 @@ from jsonl_lint.files.nested import EACH, Nesting
 from jsonl_lint.layouts.chats import is_chat
 from jsonl_lint.layouts.names import common_keys, find_key
 from jsonl_lint.layouts.paths import children, is_filled
-from jsonl_lint.layouts.vocabulary import ANSWERS, QUESTIONS, UNKNOWN, is_split, meaning_of
+from jsonl_lint.layouts.vocabulary import ANSWERS, QUESTIONS, UNKNOWN, is_split, is_twin, meaning_of
 
 _LOOKED_AT = 50
 _DEEPEST = 8
@@ -104,6 +104,7 @@ def nestings(objects: Sequence[Record], is_document: bool = False, path: KeyPath
         for key, values in _by_key(objects).items()
         if meaning_of(key).kind not in _HOLD_NO_RECORDS or (is_document and not asks)
     }
+    by_key = {key: values for key, values in by_key.items() if not is_twin(key, by_key)}
     inner = [found for key, values in by_key.items() for found in _inside(values, (*path, key), is_document)]
     # A lone object inside a record only groups its fields.
     inner = [found for found in inner if EACH in found.path[len(path) :] or found.columns]

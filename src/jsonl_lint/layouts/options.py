@@ -49,6 +49,8 @@ class OptionFields(NamedTuple):
     """What parts the options of a text that has no labels."""
     first_is_right: bool = False
     """The first field has the right answer, and the others have wrong ones."""
+    mark: str = ""
+    """What the right option starts or ends with."""
 
     def read(self, records: Sequence[Record]) -> list[Offered | Finding | None]:
         columns = [values_at(records, path) for path in self.paths]
@@ -106,6 +108,9 @@ class OptionFields(NamedTuple):
             return misfit(
                 paths[0][:1], message, "Leave the options out with --drop, or build the prompt with --template."
             )
+        if self.mark:
+            right = [index for index, text in enumerate(texts) if text != unmarked(text, self.mark)]
+            texts = [unmarked(text, self.mark) for text in texts]
         labels: Sequence[str] = (alphabet_of(tuple(names)) if names else None) or self.letters
         if _label(texts[0]) and (own := _own_labels(texts)):
             names, texts = own
@@ -128,6 +133,10 @@ def alphabet_of(labels: tuple[str, ...]) -> str | None:
     plain = written.translate(_LOOKALIKES)
     fitting = (letters for letters in (LATIN, CYRILLIC) if letters.translate(_LOOKALIKES).startswith(plain))
     return next(fitting, None) if all(len(label) == 1 for label in labels) else None
+
+
+def unmarked(text: str, mark: str) -> str:
+    return text.strip().strip(mark).strip() if mark in (text.strip()[:1], text.strip()[-1:]) else text
 
 
 def are_in_order(labels: Sequence[str]) -> bool:

@@ -29,6 +29,8 @@ class Choice(NamedTuple):
     """Set when the options are to be shuffled."""
     is_listed: bool = True
     """Otherwise the question shows them already, or a template does not."""
+    letters: str = ""
+    """Those of the answers, which may not be those of the options."""
 
 
 class Wording(NamedTuple):

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Any
 
@@ -11,6 +12,7 @@ from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.facts.bedrock import BEDROCK, CATEGORY, PROMPT, REFERENCE
 from jsonl_lint.core.facts.mera import MERA
+from jsonl_lint.core.findings import KeyPath
 from jsonl_lint.core.reader import Source, SourceFile
 from jsonl_lint.core.records import Record, RecordFile
 from jsonl_lint.core.suite import chosen
@@ -24,7 +26,7 @@ from jsonl_lint.layouts.building import LayoutReader
 from jsonl_lint.layouts.casting import INPUT, Doubt, Sample
 from jsonl_lint.layouts.commands import offering_commands
 from jsonl_lint.layouts.names import find_key
-from jsonl_lint.layouts.paths import is_filled
+from jsonl_lint.layouts.paths import is_filled, values_at
 from jsonl_lint.layouts.plan import Plan
 from jsonl_lint.layouts.planning import plan_for
 from jsonl_lint.layouts.selection import Selection, pages
@@ -34,7 +36,7 @@ _MOST_FIELDS = 500
 
 
 def open_layout(found: Input, request: Request, category: str | None = None) -> Source:
-    """`category` is for a source that has none."""
+    """A file of a directory has a `category`, for the case that its records have none."""
     with offering_commands(request):
         opened = _innermost(found.file, request)
     file = opened.source
@@ -43,7 +45,7 @@ def open_layout(found: Input, request: Request, category: str | None = None) -> 
         file.needed = ()
         opened = Opened(file)
     selection = Selection.of(file.name, [file], request)
-    sample = _sample(opened, selection, request)
+    sample = _sample(opened, selection, request)._replace(is_one_of_many=category is not None)
     try:
         plan = plan_for(sample, _with_template(request))
     except Doubt as doubt:
@@ -103,7 +105,20 @@ def _sample(opened: Opened, selection: Selection, request: Request) -> Sample:
         is_final and not is_reshaped,
         _placeholders(request),
         getattr(file, "around", ()),
+        holders=cache(partial(_holders, opened, selection)),
     )
+
+
+def _holders(opened: Opened, selection: Selection, path: KeyPath, are_selected: bool) -> list[Record]:
+    if (are_selected and opened.is_whole) or not (are_selected or selection.conditions):
+        return []
+    first: dict[str, Record] = {}
+    for page in pages(opened.source):
+        page = selection.records(page) if are_selected else page
+        first = dict(zip(map(str, values_at(page, path)), page, strict=True)) | first
+        if len(first) > _MOST_FIELDS:
+            break
+    return list(first.values())
 
 
 def _later_records(

@@ -55,9 +55,10 @@ def _working(
 
 
 def _settled(sample: Sample, request: Request, reading: Reading, depth: int) -> Iterator[tuple[str, SourceOptions]]:
-    options = reading.applied(request.settings.source)
-    if BLANK in (*dict(reading.map).values(), *options.columns):
-        yield reading.when, options
+    options = reading.applied(before := request.settings.source)
+    # A field that was dropped is not in the sample, so a reading that takes it back cannot be tried.
+    if BLANK in (*dict(reading.map).values(), *options.columns) or set(before.drop) - set(options.drop):
+        yield from [(reading.when, options)] if depth == _MOST_DOUBTS else ()
         return
     request = request._replace(settings=request.settings._replace(source=options))
     for path in filter(None, (resolved(name, sample.records) for name in reading.drop)):
@@ -72,7 +73,7 @@ def _settled(sample: Sample, request: Request, reading: Reading, depth: int) -> 
             yield f"{reading.when.removesuffix(':')}, and {when[0].lower()}{when[1:]}", further
         return
     examples = reader.examples(reader.view(Batch(sample.file, range(len(sample.records)), sample.records)))
-    if len(examples) > len(examples.faults):
+    if len(examples) > len(examples.faults) + 2 * len(examples.prompts.blank):
         yield reading.when, options
 
 

@@ -8,6 +8,7 @@ from jsonl_lint.core.facts.bedrock import REFERENCE
 from jsonl_lint.core.wording import folded
 from jsonl_lint.layouts.casting import Casting, dropping, mapping, named
 from jsonl_lint.layouts.fields import Field, is_pair
+from jsonl_lint.layouts.find_answer import is_verdict
 from jsonl_lint.layouts.leftovers import unknown_fields
 from jsonl_lint.layouts.paths import is_filled
 
@@ -43,7 +44,10 @@ def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]
     responses = [
         field for field in responses if "model" not in field.meaning.kinds or folded(field.name) == "modelanswer"
     ]
-    yield [*responses, *casting.free("pointer")]
+    yield [
+        *responses,
+        *(field for field in casting.free("pointer") if "answer" in field.meaning.kinds or not field.meaning.strangers),
+    ]
     is_asked = question.is_asked
     if is_asked and "context" not in casting.given:
         yield [field for field in casting.having("context") if field.kind == "text" and not is_pair([field, question])]
@@ -76,7 +80,7 @@ def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]
     hidden = [
         field
         for field in casting.free("note")
-        if not (field.repeats or field.types == {bool} or "place" in field.meaning.kinds)
+        if not (field.repeats or is_verdict(field) or "place" in field.meaning.kinds)
     ]
     yield [
         field

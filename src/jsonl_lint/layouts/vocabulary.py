@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -34,10 +34,9 @@ class Meaning(NamedTuple):
 
 
 def _plain(text: str) -> str:
-    text = text.casefold()
-    if text.isascii() or text == "№":
-        return text
-    return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
+    if text.isascii():
+        return text.lower()
+    return "".join(char for char in unicodedata.normalize("NFKD", text).casefold() if not unicodedata.combining(char))
 
 
 @cache
@@ -51,7 +50,7 @@ def words_of(name: str) -> list[str]:
         f" {char}" if char.isupper() and (before.islower() or (before.isupper() and after.islower())) else char
         for before, char, after in zip(f" {name}", name, f"{name[1:]} ", strict=False)
     )
-    return re.findall(r"[^\W\d_]+|\d+|[№#]", _plain("".join(humps)))
+    return re.findall(r"[^\W\d_]+|\d+|#", _plain("".join(humps)))
 
 
 def _kind_of(word: str) -> str | None:
@@ -94,7 +93,10 @@ def meaning_of(name: str) -> Meaning:
     kinds = frozenset((*found, "place") if is_place else found)
     is_plural = "list" in words or any(re.search("..[^su]s$|[тс]ы$", word) for word in words)
     return Meaning(
-        _deciding(kinds), sum(map(found.count, (UNKNOWN, "origin", "language", "description"))), is_plural, kinds
+        _deciding(kinds),
+        sum(map(found.count, (UNKNOWN, "origin", "language", "description", "check"))),
+        is_plural,
+        kinds,
     )
 
 
@@ -128,7 +130,7 @@ def _deciding(kinds: Collection[str]) -> str:
         (has("evidence"), "evidence"),
         (has("model", "speaker"), "response"),
         *((has(kind), kind) for kind in ("product", "text", "origin")),
-        (has("test"), "solution"),
+        (has("test", "check"), "solution"),
     )
     return next((kind for holds, kind in rules if holds), UNKNOWN)
 
@@ -136,6 +138,16 @@ def _deciding(kinds: Collection[str]) -> str:
 def points_elsewhere(question: str) -> bool:
     pattern = "|".join(ROLES.questions.pointing.replace("*", r"\w*").split())
     return re.search(rf"(?i)\b({pattern})\b", question) is not None
+
+
+def is_twin(name: str, others: Iterable[str]) -> bool:
+    """It is another of these names with a word for the original or a language, as `question_en` may be."""
+
+    def telling(text: str) -> list[str]:
+        return [word for word in words_of(text) if word != "text"]
+
+    words = [word for word in telling(name) if _kind_of(word) not in ("origin", "language")]
+    return 0 < len(words) < len(telling(name)) and words in map(telling, others)
 
 
 def is_split(name: str) -> bool:

@@ -9,7 +9,12 @@ class Documents(Facts):
 
 class Questions(Facts):
     pointing: str
-    replies: str
+    affirmations: str
+    other_replies: str
+
+
+class Options(Facts):
+    marks: list[str]
 
 
 class Chats(Facts):
@@ -29,6 +34,7 @@ class Roles(Facts):
     words: dict[str, str]
     documents: Documents
     questions: Questions
+    options: Options
     chats: Chats
     joined: Joined
     extensions: dict[str, list[str]]

@@ -10,7 +10,7 @@ from statistics import median_low
 from typing import Any
 
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.findings import Finding, Unreadable
+from jsonl_lint.core.findings import Finding, Location, Unreadable
 from jsonl_lint.core.records import UNREADABLE, Batch, Change
 from jsonl_lint.core.settings import SourceOptions
 from jsonl_lint.core.wording import counted, quote
@@ -22,6 +22,11 @@ ROWS_PER_CHUNK = 2000
 HEADING = "{} with only a heading or a fence left out"
 _TITLE = "{} above the header left out"
 _REPEATED_HEADER = "{} that repeated the header left out"
+_TOTAL = "{} of totals left out"
+_TOTALS = frozenset(
+    word + end for word in ("total", "totals", "grand total", "итого", "всего", "totales") for end in ("", ":")
+)
+_AMOUNT = r"[-\d\s.,%]+"
 _CHUNK_CHARACTERS = 1 << 19
 _FENCE = "```"
 _MARKDOWN_RULE = r"\|? *:?-{3,}:? *(?:\| *:?-{3,}:? *)+\|?"
@@ -140,6 +145,11 @@ class TextTable:
             if (reason := _reason_to_leave_out(row, start, self.is_exact)) is not None:
                 left_out[reason] += 1
                 gone.add(row.number)
+            elif start.is_header and not self.is_exact and _is_reordered(row, start.row):
+                message = "this row repeats the header in another order, so the columns below it are not those above"
+                raise Unreadable(
+                    "broken-row", message, "Put them in one order, or into two files.", Location(row.line, 1)
+                )
             elif extent(row) > len(self.columns):
                 self.overflow(row)
         if gone:
@@ -162,9 +172,10 @@ class TextTable:
 
     def _unusual(self, rows: list[Row], start: Start) -> list[Row]:
         """The rows that may be no record, or too wide a one. A look at one cell rules most of them out."""
-        column, name = next((index, cell) for index, cell in enumerate(start.row.cells) if cell.strip())
-        telling, width, last_special = ("", _FENCE, _plain(name)), len(self.columns), start.row.number + 1
-        longest = len(name) + len(_FENCE) + len(_AROUND_NAME)
+        column = next(index for index, cell in enumerate(start.row.cells) if cell.strip())
+        telling = {"", _FENCE, *_TOTALS, *map(_plain, start.row.cells)}
+        width, last_special = len(self.columns), start.row.number + 1
+        longest = max(map(len, telling)) + len(_FENCE) + len(_AROUND_NAME)
         return [
             row
             for row in rows
@@ -209,8 +220,16 @@ def _reason_to_leave_out(row: Row, start: Start, is_exact: bool) -> str | None:
         return row.left_out_as
     if start.is_header and _is_same(row.cells, header.cells):
         return _REPEATED_HEADER
+    label, *others = filled_cells(row) or [""]
+    if len(header.cells) > 1 and _plain(label) in _TOTALS and all(re.fullmatch(_AMOUNT, cell) for cell in others):
+        return _TOTAL
     is_rule = row.number == header.number + 1 and re.fullmatch(_MARKDOWN_RULE, "|".join(row.cells))
     return HEADING if is_rule or list(map(str.strip, row.cells)) == [_FENCE] else None
+
+
+def _is_reordered(row: Row, header: Row) -> bool:
+    names = sorted(map(_plain, filled_cells(header)))
+    return len(names) > 1 and sorted(map(_plain, filled_cells(row))) == names
 
 
 def _is_same(cells: Sequence[str], names: Sequence[str]) -> bool:
