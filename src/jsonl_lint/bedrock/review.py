@@ -45,7 +45,7 @@ class _Rows(NamedTuple):
     rows: list[_Row]
 
 
-class ReviewWriter(Writer[Shaped[_Rows]]):
+class RecordsWorkbookWriter(Writer[Shaped[_Rows]]):
     options = ("job", "response", "join", "subset", "answers", "sample", "keep", "few-shot")
 
     def __init__(self, source: Source, request: Request, read: Read) -> None:

@@ -72,7 +72,7 @@ class _Rows:
         return (self.frame[0],) if self.frame and len(path) > 2 else path[:1]
 
 
-def open_review(found: Input, request: Request) -> Source:
+def open_records_workbook(found: Input, request: Request) -> Source:
     table = found.file.source
     assert isinstance(table, TextTable)
     rows = _Rows(table.columns, request.settings.source.drop, needs_responses=request.to == "bedrock")

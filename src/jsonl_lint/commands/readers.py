@@ -15,10 +15,10 @@ from jsonl_lint.mera.recognition import holds_questions
 from jsonl_lint.mera.review.recognition import holds_review_rows
 
 _READERS: dict[str, Callable[[Input, Request], bool]] = {
-    "mera.review.reader.open_review": holds_review_rows,
+    "mera.review.reader.open_questions_workbook": holds_review_rows,
     "bedrock.batch_output.open_batch_output": holds_batch_output,
     "bedrock.results.open_results": holds_results,
-    "bedrock.review_reader.open_review": holds_review,
+    "bedrock.review_reader.open_records_workbook": holds_review,
     "mera.reader.open_mera": holds_questions,
     "layouts.folders.open_folder": lambda found, request: found.opened is None,
     "bedrock.reader.open_bedrock": holds_bedrock_records,

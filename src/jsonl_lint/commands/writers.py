@@ -15,7 +15,7 @@ from jsonl_lint.mera.review.recognition import is_for_review, returns_to_folder
 WRITERS = {
     "bedrock": (BEDROCK.extension, "bedrock.writer.BedrockWriter"),
     "batch": (BEDROCK.extension, "bedrock.batch.BatchWriter"),
-    "xlsx": (".xlsx", "bedrock.review.ReviewWriter"),
+    "xlsx": (".xlsx", "bedrock.review.RecordsWorkbookWriter"),
     "mera": ("", "mera.writer.MeraWriter"),
     "hub": ("", "mera.hub.writer.HubWriter"),
     "harness": ("", "mera.harness.writer.HarnessWriter"),
@@ -23,7 +23,7 @@ WRITERS = {
 """Each format's extension, which a folder lacks, and its writer. A name means the first with its extension."""
 
 _FOR_SOME_SOURCES = {
-    "xlsx": (is_for_review, "mera.review.writer.ReviewWriter"),
+    "xlsx": (is_for_review, "mera.review.writer.QuestionsWorkbookWriter"),
     "mera": (returns_to_folder, "mera.review.revision_writer.RevisionWriter"),
 }
 """A format's other writer, with how to tell that the source calls for it."""

@@ -29,7 +29,7 @@ from jsonl_lint.mera.review.recognition import AS_JSON, DOMAIN, ID, INPUTS, INST
 _IS_TEST = {"": True, "test": True, "shot": False, "shots": False}
 
 
-def open_review(found: Input, request: Request) -> Source:
+def open_questions_workbook(found: Input, request: Request) -> Source:
     table = found.file.source
     origin = _origin_of(table) if isinstance(table, WorkbookFile) else None
     if origin and isinstance(table, WorkbookFile):

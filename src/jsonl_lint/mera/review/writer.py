@@ -27,7 +27,7 @@ _LEAST_WIDTH, _MOST_WIDTH = 8, 60
 _MOST_COLUMNS = 500
 
 
-class ReviewWriter(Writer[list[Record]]):
+class QuestionsWorkbookWriter(Writer[list[Record]]):
     options = ("subset", "answers", "sample", "keep")
 
     def __init__(self, source: Source, request: Request, read: Read) -> None:
