@@ -128,6 +128,7 @@ def test_roles(record, prompt, answer):
         {"answers": ["x", "y", "z"], "label": 3},
         {"answers": [{"text": "x"}, {"text": "y", "correct": False}, {"text": "z", "correct": True}]},
         {"target_scores": {"x": 0, "y": 0, "z": 1}},
+        {"output_1": "x", "output_2": "y", "output_3": "z", "label": 3},
         {"opa": "x", "opb": "y", "opc": "z", "answer": "C"},
         {"answerA": "x", "answerB": "y", "answerC": "z", "label": "3"},
         {"Option 1": "x", "Option 2": "y", "Option 3": "z", "answer": "Option 3"},

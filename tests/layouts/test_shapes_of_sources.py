@@ -31,6 +31,7 @@ def pairs(source, **options):
         {"question": {"0": "One?", "1": "Two?"}, "answer": {"0": "1", "1": "2"}},
         [[ROWS[:1], "a-1"], [ROWS[1:], "a-2"]],
         [[{"role": "user", "content": asked}, {"role": "assistant", "content": reply}] for asked, reply in PAIRS],
+        dict(PAIRS),
         {"data": [{"qas": ROWS[:1]}, {"qas": ROWS[1:]}]},
     ],
 )

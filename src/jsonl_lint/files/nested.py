@@ -19,6 +19,8 @@ class Nesting(NamedTuple):
     """If there are any, the path leads to an object in which these keys hold a table, column by column."""
     whole_as: str = ""
     """For outer values that are lists: the key under which each is a record's field, or `*` for a field per item."""
+    pairs_as: tuple[str, ...] = ()
+    """For an object in which each member is a record: the names of its key and of its value."""
 
 
 class _Found(NamedTuple):
@@ -55,6 +57,8 @@ class NestedFile:
         if (key := self.nesting.whole_as) and type(value) is list:
             fields = {f"{_ITEM}{index}": item for index, item in enumerate(value)} if key == EACH else {key: value}
             return [_Found(fields, number, ())]
+        if (names := self.nesting.pairs_as) and type(value) is dict:
+            return [_Found(dict(zip(names, pair, strict=True)), number, pair[:1]) for pair in value.items()]
         if type(value) is not dict and (value is UNREADABLE or not self.nesting.path):
             return [_Found(value, number, ())]
         # An outer record with nothing inside stays, so that what it lacks is reported.
@@ -68,7 +72,7 @@ class NestedFile:
         )
 
     def _walk(self, number: int, value: Any, path: KeyPath, around: Record) -> Iterator[_Found]:
-        steps, columns, _ = self.nesting
+        steps, columns = self.nesting.path, self.nesting.columns
         if len(path) < len(steps):
             for step, item, known in self._inside(value, steps[len(path)], around, is_top=not path):
                 yield from self._walk(number, item, (*path, step), known)

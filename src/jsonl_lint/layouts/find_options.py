@@ -100,7 +100,9 @@ def _series(casting: Casting, fields: Sequence[Field]) -> Iterator[Candidate]:
     for (_, stem), group in groups.items():
         kind = meaning_of(stem).kind if stem else "letters"
         kind = "options" if all(field.kind == "options" for field in group.values()) else kind
-        if kind not in ("options", "letters", "answer", "response", "worked", UNKNOWN) or not (run := _run(group)):
+        if kind not in ("options", "letters", "answer", "output", "response", "worked", UNKNOWN) or not (
+            run := _run(group)
+        ):
             continue
         members = [field for field in run.values() if field]
         if any(field.values for field in members):

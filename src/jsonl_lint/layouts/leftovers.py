@@ -138,8 +138,7 @@ def require_whole_prompt(casting: Casting, question: Field) -> None:
             field.kind == UNKNOWN
             and not is_asked
             and field.has_words
-            and not field.repeats
-            and ("target" in field.meaning.kinds or field.lies_in(question, 0.5))
+            and ("target" in field.meaning.kinds or (not field.repeats and field.lies_in(question, 0.5)))
         )
     ]
     doubtful += _telling_apart(

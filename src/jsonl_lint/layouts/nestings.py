@@ -127,6 +127,8 @@ def _inside(values: list[Any], path: KeyPath, is_document: bool = False) -> list
 def lists_of_objects(document: Record) -> list[Nesting]:
     """For a document in which no name is known to mean a question."""
     asks, is_answered = _weight([document])
+    if 2 * sum(key.rstrip().endswith(("?", "？")) for key in document) > len(document):
+        return [Nesting((), pairs_as=("question", "answer"))]
     if asks == 2 or (asks and is_answered) or not document:
         return []
     if _is_keyed([document]) and all(meaning_of(key).kind == UNKNOWN for key in list(document)[:_LOOKED_AT]):
