@@ -216,6 +216,7 @@ def test_answers_that_are_lists_of_lists():
     ]
 
 
-def test_a_label_beside_a_question_may_only_sort_it():
-    rows = [{"question": f"Who is number {n}?", "intent": "chat"} for n in range(4)]
+@pytest.mark.parametrize("name", ["intent", "expected_intent"])
+def test_a_label_beside_a_question_may_only_sort_it(name):
+    rows = [{"question": f"Who is number {n}?", name: "chat"} for n in range(4)]
     assert [answer for _, answer in firsts("in.jsonl", rows)] == ["chat", None]

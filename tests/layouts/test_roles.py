@@ -85,6 +85,7 @@ def test_names(kind, names):
             f"{STORY} Who?",
             "Ann",
         ),
+        ({"question": "Who?", "expected_doc": "Fruit notes", "answer": "Ann"}, "Who?", "Ann"),
         ({"text": STORY, "label": "fruit"}, STORY, "fruit"),
         ({"article": STORY, "summary": "Pears."}, STORY, "Pears."),
         ({"source": STORY, "target": "Peras."}, STORY, "Peras."),

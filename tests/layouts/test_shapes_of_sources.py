@@ -147,3 +147,8 @@ def test_where_orders_only_numbers_and_dates():
     assert pairs(source, where="day>2024-01-15") == PAIRS[1:]
     with pytest.raises(JobError, match="neither a number nor a date"):
         pairs(source, where="answer>0,5")
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_list_of_questions(indent):
+    assert pairs(write("in.json", json.dumps(["One?", "Two?"], indent=indent))) == [("One?", None), ("Two?", None)]

@@ -18,7 +18,7 @@ class Nesting(NamedTuple):
     columns: frozenset[str] = frozenset()
     """If there are any, the path leads to an object in which these keys hold a table, column by column."""
     whole_as: str = ""
-    """For outer values that are lists: the key under which each is a record's field, or `*` for a field per item."""
+    """For outer values that are lists or texts: the key that each gets in its record, or `*` for a field per item."""
     pairs_as: tuple[str, ...] = ()
     """For an object in which each member is a record: the names of its key and of its value."""
 
@@ -54,7 +54,7 @@ class NestedFile:
                 first += len(found)
 
     def _records_of(self, number: int, value: Any) -> Iterable[_Found]:
-        if (key := self.nesting.whole_as) and type(value) is list:
+        if (key := self.nesting.whole_as) and (type(value) is list or (type(value) is str and key != EACH)):
             fields = {f"{_ITEM}{index}": item for index, item in enumerate(value)} if key == EACH else {key: value}
             return [_Found(fields, number, ())]
         if (names := self.nesting.pairs_as) and type(value) is dict:
@@ -146,7 +146,7 @@ class NestedChunk:
         path = found.path
         if place.path and place.path[0] in self._columns and found.row is not None:
             path = (*path, place.path[0], found.row, *place.path[1:])
-        elif place.path and not path and type(self._outer[found.outer]) is list:
+        elif place.path and not path and type(self._outer[found.outer]) in (list, str):
             index = str(place.path[0]).removeprefix(_ITEM)
             path = (int(index), *place.path[1:]) if index.isdecimal() else place.path[1:]
         elif place.path:

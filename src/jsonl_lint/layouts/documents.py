@@ -7,6 +7,8 @@ from typing import Any
 
 from jsonl_lint.core.conversion import Request
 from jsonl_lint.core.errors import JobError
+from jsonl_lint.core.examples import PLAIN_INPUT
+from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.findings import Unreadable
 from jsonl_lint.core.records import DOCUMENT, Record, RecordFile
 from jsonl_lint.core.settings import SourceOptions
@@ -49,11 +51,13 @@ def document_records(file: LinesFile, request: Request) -> RecordFile:
 
 
 def listed_records(file: LinesFile) -> RecordFile:
-    """For a file whose records are lists: each a chat, or a row with objects somewhere in it."""
+    """For a file whose records are no objects: each a question, a chat, or a row with objects somewhere in it."""
     try:
         first = next((value for chunk in islice(file.chunks(), 1) for value in chunk.parse().values), None)
     except Unreadable:
         return file
+    if type(first) is str and not file.name.lower().endswith(BEDROCK.extension):
+        return NestedFile(file, Nesting((), whole_as=PLAIN_INPUT))
     if is_chat(first):
         return NestedFile(file, Nesting((), whole_as=_CHAT_KEY))
     inner = [item for value in children(first) if type(value) is list for item in value]

@@ -88,7 +88,7 @@ def open_answer(casting: Casting) -> Field | None:
         raise rivalry(casting, [best, *rivals])
     _require_full(casting, best, found)
     _require_flat(casting, best)
-    if best.kind == "label" and not casting.is_whole:
+    if "label" in best.meaning.kinds and "answer" not in best.meaning.kinds and not casting.is_whole:
         _require_fitting_label(casting, best, asks)
     casting.give("answer", best)
     give_complements(casting, best)
@@ -159,7 +159,7 @@ def _require_flat(casting: Casting, answer: Field) -> None:
 def _require_fitting_label(casting: Casting, label: Field, asks: bool) -> None:
     """A label may only sort the questions, or grade a reply to them."""
     replies = [field for field in casting.free("response") if field.is_prose and "model" not in field.meaning.kinds]
-    if replies:
+    if replies and label.kind == "label":
         raise rivalry(casting, [*replies, label])
     if asks and label.repeats and (label.texts[0].isdecimal() or not is_verdict(label)):
         raise casting.doubt(
@@ -209,7 +209,13 @@ def _is_plainer(field: Field, best: Field) -> bool:
 
 def _plainness(field: Field) -> tuple[bool, ...]:
     is_numbered, is_letter = field.name[-1:].isdecimal(), "options" in field.meaning.kinds
-    return not field.meaning.is_plural, not is_numbered, not is_letter, field.kind == "label" and field.has_words
+    return (
+        not field.meaning.is_plural,
+        not is_numbered,
+        not is_letter,
+        "answer" in field.meaning.kinds,
+        field.kind == "label" and field.has_words,
+    )
 
 
 def _is_rival(field: Field, best: Field) -> bool:

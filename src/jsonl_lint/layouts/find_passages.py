@@ -24,7 +24,9 @@ def _role(casting: Casting, field: Field, question: Field) -> str | None:
     kind, is_answered = field.kind, bool(casting.having("answer"))
     if kind == "instruction":
         return _as_instruction(casting, field)
-    if kind == "reference-context" and any(other.kind == "context" and other.has_words for other in casting.fields):
+    if kind == "reference-context" and any(
+        other.kind == "context" and _as_passage(other) == "context" for other in casting.fields
+    ):
         return "note"
     if kind in PASSAGES:
         return _as_passage(field)
@@ -59,12 +61,13 @@ def _as_instruction(casting: Casting, field: Field) -> str | None:
 
 
 def _as_passage(field: Field) -> str | None:
-    if field.is_prose:
-        return "context"
+    """A few words with no full stop may be a label, or the name of a document."""
     is_short = mostly(len(text.split()) <= _LABEL_WORDS and text[-1:].isalnum() for text in field.texts)
-    if field.is_scalar and is_short and 4 * len(set(field.texts)) <= len(field.texts):
-        return UNKNOWN
-    return "context" if field.has_words and not (field.meaning.strangers and field.repeats) else None
+    if field.is_prose or (field.has_words and not is_short):
+        return "context"
+    is_plain = field.kind == "context" and not field.meaning.strangers
+    is_label = field.is_scalar and 4 * len(set(field.texts)) <= len(field.texts)
+    return "context" if is_plain and field.has_words and not is_label else UNKNOWN if is_label else None
 
 
 def _as_text(field: Field, question: Field) -> str | None:

@@ -62,7 +62,7 @@ def data_files(folder: Path) -> list[Path]:
 def unwrapped(file: RecordFile, request: Request) -> RecordFile:
     """A JSON document as the records that it holds, wherever in it they lie."""
     if isinstance(file, LinesFile) and re.match(
-        rb"(\xef\xbb\xbf)?\s*\[\s*" + (rb"[\[{]" if file.numbered_by_line else rb"\["), file.head
+        rb"(\xef\xbb\xbf)?\s*\[\s*" + (rb"[\[{]" if file.numbered_by_line else rb'[\["]'), file.head
     ):
         from jsonl_lint.layouts.documents import listed_records
 

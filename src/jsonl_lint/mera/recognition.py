@@ -51,7 +51,7 @@ def is_question_file(file: LinesFile) -> bool:
         return start is not None and b'"inputs"' in file.head[start:]
     if start is None and b'"prompt"' in file.head:
         return False
-    keys = set(re.findall(rb'"(\w+)"\s*:', file.head[:_SNIFFED_BYTES]))
+    keys = set(re.findall(rb'"([^"]*+)"\s*+:', file.head[:_SNIFFED_BYTES]))
     is_unlike_others = keys <= {RECORDS_KEY.encode()} or b"access" in keys or {b"inputs", b"instruction"} <= keys
     is_in_folder = file.stored.path is not None and Folder.around(file.stored.path).has_metadata()
     return is_unlike_others or is_in_folder or (start is not None and b"inputs" in keys)

@@ -100,7 +100,7 @@ class LinesFile(JsonFile):
 
     @cached_property
     def _array_start(self) -> int | None:
-        opening = re.match(_ARRAY + rb"(?=\s*+(?:[{\]]|\[\s*+[\[{]|\Z)|[ \t\r]*+\n)", self.head)
+        opening = re.match(_ARRAY + rb"(?=\s*+(?:[{\]\x22]|\[\s*+[\[{]|\Z)|[ \t\r]*+\n)", self.head)
         if not opening:
             return None
         first_line, _, rest = self.head.removeprefix(MARK).lstrip().partition(b"\n")
