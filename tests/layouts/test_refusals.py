@@ -109,6 +109,8 @@ STORY = "Ann picked two pears on Monday."
         ({"question": "Who?", "label": "Fruit", "reply": STORY}, [("Who?", STORY), ("Who?", "Fruit")]),
         ({"question": "Who?", "content": STORY}, [("Who?", STORY), (f"{STORY}\n\nWho?", None)]),
         ({"question": "One?", "expected_contains": "uno", "should_answer": "yes"}, [("One?", "uno"), ("One?", None)]),
+        ({"question": "Who?", "key": "Ann did"}, [("Who?", "Ann did"), ("Who?", None)]),
+        ({"question": "Who?", "zq": STORY}, [("Who?", STORY), (f"{STORY}\n\nWho?", None), ("Who?", None)]),
         ({"question": "One?", "zq": "uno"}, [("One?", "uno"), ("One?", None)]),
         ({"question": "One?", "answer": "1", "faithfulness": 0}, [("One?", "1"), ("One?", None)]),
         ({"question": "One?", "answer": "1", "reference": "page 7"}, [("One?", "page 7"), ("One?", "1")]),

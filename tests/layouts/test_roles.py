@@ -86,6 +86,7 @@ def test_names(kind, names):
             "Ann",
         ),
         ({"question": "Who?", "expected_doc": "Fruit notes", "answer": "Ann"}, "Who?", "Ann"),
+        ({"question": [[{"role": "user", "content": "Who?"}]], "expected_source": "a-b"}, "Who?", None),
         ({"text": STORY, "label": "fruit"}, STORY, "fruit"),
         ({"article": STORY, "summary": "Pears."}, STORY, "Pears."),
         ({"source": STORY, "target": "Peras."}, STORY, "Peras."),

@@ -52,7 +52,13 @@ def _is_turn(item: Any) -> bool:
     return len(pairs) > 1 and all(key.lower() in _SPEAKERS and type(text) is str for key, text in pairs)
 
 
+def _unwrapped(value: Any) -> Any:
+    """Some tools group a chat's messages by turn, and so put those of a single turn into a list of their own."""
+    return value[0] if type(value) is list and len(value) == 1 and type(value[0]) is list else value
+
+
 def is_chat(value: Any) -> bool:
+    value = _unwrapped(value)
     return type(value) is list and bool(value) and (_speaker(value[0]) is not None or _is_turn(value[0]))
 
 
@@ -63,6 +69,8 @@ def as_chat(path: KeyPath, value: Any) -> Chat | Finding:
     if not is_chat(value):
         text = as_text(path, value)
         return text if isinstance(text, Finding) else Chat(Said(text, path))
+    if (inner := _unwrapped(value)) is not value:
+        path, value = (*path, 0), inner
     systems: list[Said] = []
     turns: list[list[Said]] = []
     for place, speaker, said in _messages(path, value):

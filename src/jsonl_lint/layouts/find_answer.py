@@ -62,6 +62,8 @@ def _rather(field: Field, questions: list[Field]) -> str | None:
     if field.kind not in ("truth", "target") or not meaning.kinds.isdisjoint(_ANSWER_NOUNS) or are_letters(field):
         return None
     # It is an expected something, and the something is not known. A list of topics or of ids is a check on the answer.
+    if "origin" in meaning.kinds and not field.is_prose:
+        return "note"
     are_names = not (field.has_words or any(text.isdecimal() for text in field.texts))
     return "note" if not field.is_scalar and ("category" in meaning.kinds or are_names) else UNKNOWN
 

@@ -136,6 +136,7 @@ def no_question(casting: Casting) -> Doubt:
     wanted = [("question", BLANK)] + ([] if casting.having("answer") else [(REFERENCE, BLANK)])
     readings = [Reading("With the right names in it:", tuple(wanted))]
     texts = [field for field in casting.free(UNKNOWN) if field.types == {str} and field.has_words]
+    texts = free if len(free := casting.free()) == 1 and _is_text(free[0]) else texts
     if len(texts) == 1 or (len(texts) == 2 == len(casting.free(UNKNOWN)) and not casting.having("answer")):
         readings = [mapping(f"If the question is {named([field])}:", "question", field) for field in texts]
     elif 0 < len(prose := [field for field in casting.free() if field.is_prose and _is_text(field)]) <= _MOST_GUESSES:

@@ -138,7 +138,7 @@ def _require_no_loss(casting: Casting, question: Field, choice: Choice | None) -
         or any(isinstance(chat, Chat) and chat.reply.text for chat in chats)
         or any(isinstance(offered, Offered) and offered.right for offered in offers)
     )
-    if not is_answered and not casting.blank("truth", "target", "answer"):
+    if not is_answered and not casting.blank("truth", "answer"):
         require_answer(casting, question)
     if not all(find_key(casting.sample.names, [key]) for key in (PROMPT, REFERENCE)):
         require_whole_prompt(casting, question)

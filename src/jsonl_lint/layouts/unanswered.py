@@ -7,10 +7,11 @@ from itertools import chain
 from jsonl_lint.core.facts.bedrock import REFERENCE
 from jsonl_lint.core.wording import folded
 from jsonl_lint.layouts.casting import Casting, dropping, mapping, named
-from jsonl_lint.layouts.fields import Field, is_pair
+from jsonl_lint.layouts.fields import Field, is_pair, mostly
 from jsonl_lint.layouts.find_answer import is_verdict
 from jsonl_lint.layouts.leftovers import unknown_fields
 from jsonl_lint.layouts.paths import is_filled
+from jsonl_lint.layouts.vocabulary import UNKNOWN
 
 _MOST_GUESSES = 3
 
@@ -27,8 +28,12 @@ def require_answer(casting: Casting, question: Field) -> None:
     if not 0 < len(readings) <= _MOST_GUESSES:
         readings = [mapping("With the right name in it:", REFERENCE)]
     every = list(dict.fromkeys(chain.from_iterable(tiers)))
+    context = casting.having("context")
+    if len(likely) == 1 and likely[0].kind == UNKNOWN and likely[0].is_prose:
+        readings.append(
+            mapping("If it is part of the question, which has no right answer:", "context", *context, *likely)
+        )
     if len(likely) <= _MOST_GUESSES:
-        context = casting.having("context")
         without = dropping(
             "If the questions have no right answer:", *(field for field in every if field not in context)
         )
@@ -47,6 +52,11 @@ def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]
     yield [
         *responses,
         *(field for field in casting.free("pointer") if "answer" in field.meaning.kinds or not field.meaning.strangers),
+    ]
+    # A key that is made of words is no id, and a list of options with only one in it offers no choice.
+    misnamed = (*casting.having("id"), *casting.free("id", "options"))
+    yield [
+        field for field in misnamed if not field.repeats and mostly((" " in text.strip() for text in field.texts), 0.3)
     ]
     is_asked = question.is_asked
     if is_asked and "context" not in casting.given:
@@ -80,7 +90,7 @@ def _could_be_answers(casting: Casting, question: Field) -> Iterator[list[Field]
     hidden = [
         field
         for field in casting.free("note")
-        if not (field.repeats or is_verdict(field) or "place" in field.meaning.kinds)
+        if not (field.repeats or is_verdict(field) or field.meaning.kinds & {"place", "origin"})
     ]
     yield [
         field
