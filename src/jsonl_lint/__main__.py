@@ -14,13 +14,13 @@ def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # openpyxl and pyarrow import numpy wherever it is installed, and nothing here needs it.
     sys.modules.setdefault("numpy", None)  # type: ignore[arg-type]
-    from jsonl_lint.cli import app
+    from jsonl_lint.cli import application
     from jsonl_lint.cli.streams import prepare_streams
 
     prepare_streams()
     try:
         # On Windows typer would expand $x, %x% and * in every value, a template's too.
-        app(prog_name="jsonl-lint", windows_expand_args=False)
+        application(sys.argv[1:])(prog_name="jsonl-lint", windows_expand_args=False)
     finally:
         # Spares the interpreter a last collection of everything that was imported.
         gc.freeze()

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from jsonl_lint import JobError
 from jsonl_lint.__main__ import main
-from jsonl_lint.cli import app, parsing
+from jsonl_lint.cli import application, parsing
 from jsonl_lint.cli.running import complain
 from jsonl_lint.cli.streams import Pipe
 
@@ -55,7 +55,7 @@ def test_an_invalid_write_is_a_closed_pipe():
 
 def test_typer_is_told_to_expand_nothing(monkeypatch):
     given = {}
-    monkeypatch.setattr("jsonl_lint.cli.app", given.update)
+    monkeypatch.setattr("jsonl_lint.cli.application", lambda arguments: given.update)
     monkeypatch.setattr("jsonl_lint.cli.streams.prepare_streams", lambda: None)
     monkeypatch.setattr("jsonl_lint.__main__.gc", Mock())
     monkeypatch.setattr("jsonl_lint.__main__.os", Mock())
@@ -68,7 +68,9 @@ def test_where_the_shell_expands_nothing_only_paths_are_expanded(monkeypatch):
     monkeypatch.setattr(parsing, "_SHELL_LEAVES_PATHS", True)
     for name in ("a1.jsonl", "a2.jsonl", "a[1].jsonl"):
         write(name, [{"prompt": "Why?"}])
-    assert "3 files" in CliRunner().invoke(app, ["a*.jsonl"]).output
-    assert "a[1].jsonl" in CliRunner().invoke(app, ["a[1].jsonl"]).output
-    CliRunner().invoke(app, ["convert", write("in.csv", "q\nWhy?\n"), "out.jsonl", "--template", "~ $PATH * {q}"])
+    assert "3 files" in CliRunner().invoke(application([]), ["a*.jsonl"]).output
+    assert "a[1].jsonl" in CliRunner().invoke(application([]), ["a[1].jsonl"]).output
+    CliRunner().invoke(
+        application([]), ["convert", write("in.csv", "q\nWhy?\n"), "out.jsonl", "--template", "~ $PATH * {q}"]
+    )
     assert records("out.jsonl") == [{"prompt": "~ $PATH * Why?"}]

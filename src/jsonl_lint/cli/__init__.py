@@ -1,12 +1,13 @@
 """The command line. Each command imports what it needs when it runs, to keep start-up short."""
 
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from jsonl_lint import __version__
-from jsonl_lint.cli import check, convert, docs, rule, stats, upload
-from jsonl_lint.cli.parsing import CheckByDefault, Command
+from jsonl_lint.cli.parsing import COMMANDS, CheckByDefault, Command
 
 _EXAMPLES = """Examples:
 
@@ -19,17 +20,21 @@ _EXAMPLES = """Examples:
 """
 
 
-app = typer.Typer(
-    cls=CheckByDefault,
-    no_args_is_help=True,
-    epilog=_EXAMPLES,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command(cls=Command, epilog=check.EXAMPLES)(check.check)
-app.command(cls=Command, epilog=convert.EXAMPLES)(convert.convert)
-for _command in (docs.docs, stats.stats, upload.upload, rule.rule):
-    app.command(cls=Command)(_command)
+def application(arguments: Sequence[str]) -> typer.Typer:
+    """With only the command that the arguments call for, since building all takes a twentieth of a short run."""
+    app = typer.Typer(
+        cls=CheckByDefault,
+        callback=_root,
+        no_args_is_help=True,
+        epilog=_EXAMPLES,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    needs_all = not arguments or arguments[0].startswith("-")
+    for name in COMMANDS if needs_all else [arguments[0] if arguments[0] in COMMANDS else "check"]:
+        module = import_module(f"{__name__}.{name}")
+        app.command(cls=Command, epilog=getattr(module, "EXAMPLES", None))(getattr(module, name))
+    return app
 
 
 def _print_version(context: typer.Context, asked: bool) -> None:
@@ -38,7 +43,6 @@ def _print_version(context: typer.Context, asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")

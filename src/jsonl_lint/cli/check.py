@@ -30,6 +30,7 @@ from jsonl_lint.cli.options import (
     Where,
     reading_options,
 )
+from jsonl_lint.cli.parsing import COMMANDS
 from jsonl_lint.cli.running import complain, print_diff_line, progress_bar, readable, running
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.wording import as_argument, as_arguments, suggestion
@@ -110,7 +111,7 @@ def check(
     from jsonl_lint.core.report import IncompleteRun
 
     with running(show_private) as run:
-        _refuse_mistyped_command(context, paths[0])
+        _refuse_mistyped_command(paths[0])
         usual = configuration.load_configuration(isolated).values
         reading = reading_options(context)
         # Only JSON files can be fixed in place, so a setting does not reach a pipe, a bucket or a mapped table.
@@ -172,8 +173,8 @@ def check(
         )
 
 
-def _refuse_mistyped_command(context: typer.Context, path: str) -> None:
-    commands = getattr(context.find_root().command, "commands", ())
+def _refuse_mistyped_command(path: str) -> None:
+    commands = COMMANDS
     if path.isalpha() and not Path(path).exists() and (hint := suggestion(path, commands)):
         raise JobError(f"{path} is neither a file nor a command", hint.strip())
 

@@ -9,6 +9,9 @@ from typer.core import TyperCommand, TyperGroup
 # The shells of Windows pass ~ and wildcards on as they are.
 _SHELL_LEAVES_PATHS = os.name == "nt"
 
+COMMANDS = ("check", "convert", "docs", "stats", "upload", "rule")
+"""Each is a function in the module of its name."""
+
 
 def _bare_flags(parameters: list[Any]) -> list[Any]:
     """typer's help writes <bool> after a flag, as if it took a value."""
