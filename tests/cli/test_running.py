@@ -59,7 +59,7 @@ def test_typer_is_told_to_expand_nothing(monkeypatch):
     monkeypatch.setattr("jsonl_lint.cli.streams.prepare_streams", lambda: None)
     monkeypatch.setattr("jsonl_lint.__main__.gc", Mock())
     monkeypatch.setattr("jsonl_lint.__main__.os", Mock())
-    monkeypatch.setattr("jsonl_lint.__main__.sys", Mock())
+    monkeypatch.setattr("jsonl_lint.__main__.sys", Mock(argv=["jsonl-lint"]))
     main()
     assert given["windows_expand_args"] is False
 
