@@ -187,3 +187,12 @@ def test_a_search_fixes_no_file_that_is_mostly_other_records(rows):
     assert not run(".", "--diff", "--unsafe-fixes").out.count("log.jsonl")
     jsonl_lint.fix(".", unsafe=True)
     assert (read("log.jsonl"), records("qa.jsonl")) == (lines(rows), [{"prompt": "1"}])
+
+
+@pytest.mark.parametrize(
+    "content",
+    ['{"prompt": "Greet me.", "chosen": "Hello", "rejected": "Go away"}\n', '{"event": "start", "category": 7}\n\n'],
+    ids=["unknown-keys", "a-log"],
+)
+def test_another_tools_data_is_left_whole(content):
+    assert fixed(content, unsafe=True) == content
