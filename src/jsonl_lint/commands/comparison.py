@@ -12,7 +12,7 @@ from jsonl_lint.core.digests import digest
 from jsonl_lint.core.examples import Examples
 from jsonl_lint.core.facts.bedrock import BEDROCK
 from jsonl_lint.core.masking import mask_text
-from jsonl_lint.core.records import Column
+from jsonl_lint.core.records import SEPARATOR, Column
 from jsonl_lint.core.writer import Consumer
 
 _LISTED = BEDROCK.max_records
@@ -78,7 +78,7 @@ class Comparison:
 
 
 def key_of(texts: Iterable[str]) -> int:
-    return digest(b"\xff".join(map(str.encode, texts)))
+    return digest(SEPARATOR.join(map(str.encode, texts)))
 
 
 class _Question(NamedTuple):

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, islice, repeat
 from operator import attrgetter
 from pathlib import Path
@@ -20,13 +20,11 @@ from jsonl_lint.core.findings import Finding, Place
 from jsonl_lint.core.reader import Source
 from jsonl_lint.core.report import Report
 from jsonl_lint.core.settings import Settings
-from jsonl_lint.core.spool import Spool
 from jsonl_lint.core.wording import counted
 from jsonl_lint.core.writer import Consumer
 from jsonl_lint.files.storage import Stored
 
 _RULE = "overlap"
-_BATCHES_IN_MEMORY = 8
 _PAGE = 5000
 
 
@@ -37,7 +35,7 @@ class _Digester(Consumer[Readings]):
 
 class _Digested(NamedTuple):
     source: Source
-    batches: Spool[Readings]
+    batches: Iterable[Readings]
     report: Report
     unread: int
     """How many records could not be read."""
@@ -46,9 +44,8 @@ class _Digested(NamedTuple):
 def _digested(dataset: str | Stored, settings: Settings, subset: str, progress: Progress | None) -> _Digested:
     request = Request(settings._replace(rules=frozenset()), "overlap", renders=False, skip_invalid=True, subset=subset)
     source = open_source(dataset, request)
-    pipeline, batches = Pipeline(source, request, _Digester(), progress), Spool[Readings](_BATCHES_IN_MEMORY)
-    for batch in pipeline.run():
-        batches.append(batch)
+    pipeline = Pipeline(source, request, _Digester(), progress)
+    batches = pipeline.read().batches
     if pipeline.blocked:
         raise JobError(f"{source.name} cannot be read, so it was not compared", "Check it, and correct its errors.")
     return _Digested(source, batches, pipeline.report, pipeline.records - pipeline.passed)
