@@ -22,7 +22,7 @@ TEXT_ROLES = (
     *("response", "identifier", "retrieved", "reference-context"),
     *("prose", "section"),
 )
-"""The roles of what a model or a person reads. The others are media, id, domain, responses and other."""
+"""The roles of what a model or a person reads. Others, such as media, id and scores, are not checked as text."""
 
 
 class Part(NamedTuple):

@@ -1,7 +1,7 @@
 """What a reader is: it lays a batch over its format's shape, and then makes examples of it."""
 
 import weakref
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,7 +34,7 @@ class Reader:
         return Examples(view.batch, view.records, shaped_parts(view), unknown_keys(view.top))
 
 
-def shaped_parts(view: View[Any], apart_from: Collection[Objects] = ()) -> list[Part]:
+def shaped_parts(view: View[Any]) -> list[Part]:
     """A part for each field of the shape, and for the unknown keys below the top."""
     parts = []
     for field, column, _ in view.slots:
@@ -46,7 +46,7 @@ def shaped_parts(view: View[Any], apart_from: Collection[Objects] = ()) -> list[
             if wanted:
                 parts.append(Part(role, field.name, column.only(*wanted)))
     for objects in view.objects[1:]:
-        if objects not in apart_from and (notes := unknown_keys(objects)).names:
+        if (notes := unknown_keys(objects)).names:
             parts.append(Part("other", "", notes.column()))
     return parts
 

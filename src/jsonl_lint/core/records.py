@@ -208,14 +208,6 @@ class Batch(NamedTuple):
     def column(self) -> Column[Any]:
         return Column(list(self.values), lambda row: Place(self.file, self.numbers[row]), lambda: self.numbers)
 
-    def keys(self) -> set[str]:
-        """Of records that are all objects, as for the next method."""
-        return set().union(*self.values)
-
-    def field(self, key: str) -> list[Any]:
-        """None where it is absent."""
-        return list(map(dict.get, self.values, repeat(key)))
-
     def keep(self, flags: Iterable[object]) -> "Batch":
         kept = list(flags)
         numbers = list(compress(self.numbers, kept))
