@@ -85,3 +85,8 @@ def test_the_option(options):
 )
 def test_conversations_and_data_for_fine_tuning(record):
     assert found(check([{"prompt": ASKED}], against=write("train.jsonl", [record]))) == [(1, "overlap")]
+
+
+def test_data_in_memory():
+    rows = [{"question": "Which is a gas?", "answer": "Neon"}, {"question": ASKED, "answer": "Iron"}]
+    assert found(jsonl_lint.check(rows, against=flat("train", ASKED))) == [(2, "overlap")]

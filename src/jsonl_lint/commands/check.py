@@ -10,12 +10,13 @@ from jsonl_lint.checks.engine import Progress
 from jsonl_lint.checks.outcomes import Policy
 from jsonl_lint.commands.configuration import load_configuration
 from jsonl_lint.commands.discovery import find_targets
-from jsonl_lint.commands.targets import Drafts, RecordsFile, Target
+from jsonl_lint.commands.targets import Drafts, InMemory, RecordsFile, Target
 from jsonl_lint.core.errors import JobError
 from jsonl_lint.core.report import IncompleteRun, Report
 from jsonl_lint.core.settings import Names, ReadingOptions, Settings, SourceOptions
 from jsonl_lint.core.wording import counted
-from jsonl_lint.files.storage import Readable, plain_errors
+from jsonl_lint.files.memory import Data
+from jsonl_lint.files.storage import Readable, Stored, plain_errors
 
 if TYPE_CHECKING:
     from jsonl_lint.commands.overlap import Overlaps
@@ -84,10 +85,15 @@ def overlap_finder(progress: Progress | None) -> Callable[[Report, Target, Setti
 
     def add(report: Report, target: Target, settings: Settings, drafts: Drafts) -> None:
         if settings.against and "overlap" in settings.rules:
-            dataset = drafts.get(target.name, target.stored) if isinstance(target, RecordsFile) else target.name
-            overlaps().add_to(report, dataset, settings)
+            overlaps().add_to(report, _as_source(target, drafts), settings)
 
     return add
+
+
+def _as_source(target: Target, drafts: Drafts) -> str | Stored | Data:
+    if isinstance(target, RecordsFile):
+        return drafts.get(target.name, target.stored)
+    return target.data if isinstance(target, InMemory) else target.name
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from jsonl_lint.core.report import Report
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.wording import counted
 from jsonl_lint.core.writer import Consumer
+from jsonl_lint.files.memory import Data
 from jsonl_lint.files.storage import Stored
 
 _RULE = "overlap"
@@ -41,7 +42,7 @@ class _Digested(NamedTuple):
     """How many records could not be read."""
 
 
-def _digested(dataset: str | Stored, settings: Settings, subset: str, progress: Progress | None) -> _Digested:
+def _digested(dataset: str | Stored | Data, settings: Settings, subset: str, progress: Progress | None) -> _Digested:
     request = Request(settings._replace(rules=frozenset()), "overlap", renders=False, skip_invalid=True, subset=subset)
     source = open_source(dataset, request)
     pipeline = Pipeline(source, request, _Digester(), progress)
@@ -58,8 +59,8 @@ class Overlaps:
         self._progress = progress
         self._others: dict[str, _Digested] = {}
 
-    def add_to(self, report: Report, dataset: str | Stored, settings: Settings) -> None:
-        path = dataset.path if isinstance(dataset, Stored) else Path(dataset)
+    def add_to(self, report: Report, dataset: str | Stored | Data, settings: Settings) -> None:
+        path = dataset.path if isinstance(dataset, Stored) else Path(dataset) if isinstance(dataset, str) else None
         # A search of a folder meets the training data too.
         if not (names := [name for name in settings.against if not path or Path(name).resolve() != path.resolve()]):
             return
