@@ -13,7 +13,7 @@ from jsonl_lint.files.json.file import JsonFile, LinesFile
 from jsonl_lint.files.storage import Stored, plain_errors
 from jsonl_lint.layouts.names import are_mera_keys, common_keys
 from jsonl_lint.layouts.sources import data_files
-from jsonl_lint.mera.folder import RECORDS_KEY, SHOTS, TEST, Folder
+from jsonl_lint.mera.folder import RAW_FILES, RECORDS_KEY, SHOTS, TEST, Folder
 
 _SNIFFED_BYTES = 64 << 10
 
@@ -60,7 +60,7 @@ def is_question_file(file: LinesFile) -> bool:
 def is_dataset(folder: Path, names: set[str], named: bool) -> bool:
     """Question files count even when git ignores them: they are meant to be ignored."""
     files = MERA.files
-    if not names.isdisjoint((files.raw_metadata, *(readme.raw for readme in MERA.readmes.values()))):
+    if not names.isdisjoint(RAW_FILES):
         return True
     # Other tools use these names too, and any one of these keys.
     questions = [{b"inputs", b"instruction"}, {b"inputs", b"outputs", b"meta"}, {b"access", b"data"}]
