@@ -16,7 +16,6 @@ from jsonl_lint.files.storage import Stored
 from jsonl_lint.mera.dataset import Split, example_inputs
 from jsonl_lint.mera.folder import (
     RECORDS_KEY,
-    SHOTS,
     TEST,
     Folder,
     domain_name,
@@ -24,6 +23,7 @@ from jsonl_lint.mera.folder import (
     question_file,
     require_text_names,
 )
+from jsonl_lint.mera.inspection import question_splits
 from jsonl_lint.mera.matching import NO_ID, source_key
 from jsonl_lint.mera.questions import SOURCE_ID, answer_digests, identities, is_id, meta_digests, template_of
 
@@ -60,12 +60,8 @@ class Existing:
             raise JobError(self.document.problem, "Correct it first: the new questions must agree with it.")
         self.metadata = as_object(self.document.value) if self.document else {}
         self.prompts = listed_prompts(self.document) if self.document else None
-        self.files = {
-            Split(domain.name, name == TEST): domain.folder / name
-            for domain in (dataset.domains() if dataset.path.exists() else ())
-            for name in (TEST, SHOTS)
-            if (domain.folder / name).is_file() and (domain.name or not self.home)
-        }
+        splits = question_splits(dataset) if dataset.path.exists() else {}
+        self.files = {split: Path(name) for name, split in splits.items() if split.domain or not self.home}
         self.domains = list(dict.fromkeys(split.domain for split in self.files if split.domain))
         require_text_names([self.home, *self.domains])
         self.headers: dict[Split, Record] = {}
