@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from jsonl_lint.bedrock.jobs import Job
-from jsonl_lint.core.facts.bedrock import BEDROCK, BEDROCK_SHAPES
+from jsonl_lint.bedrock.paths import listed
+from jsonl_lint.core.facts.bedrock import BEDROCK, BEDROCK_SHAPES, TURNS
 from jsonl_lint.core.findings import Finding
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.shapes import meant_key
@@ -49,8 +50,7 @@ def _wrapper_key(record: Record) -> str | None:
 
 
 def _first_turns(sample: Sequence[Record]) -> list[Record]:
-    turns = (record.get("conversationTurns") for record in sample)
-    return [found[0] for found in turns if type(found) is list and found and type(found[0]) is dict]
+    return [turn for record in sample for turn in listed(record, TURNS)[:1] if type(turn) is dict]
 
 
 def _tell_tale(file: str, keys: Sequence[str], first_only: bool) -> _Advice | None:
