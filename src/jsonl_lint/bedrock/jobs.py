@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from jsonl_lint.core.errors import JobError
-from jsonl_lint.core.facts.bedrock import BEDROCK, BEDROCK_SHAPES, JobKind
+from jsonl_lint.core.facts.bedrock import BEDROCK, BEDROCK_SHAPES, RESPONSES, TURNS, JobKind
 from jsonl_lint.core.records import Record
 from jsonl_lint.core.settings import Settings
 from jsonl_lint.core.shapes import NUMBERS, Shape, meant_key
@@ -104,7 +104,7 @@ def _metrics(settings: Settings, kind: str) -> tuple[str, ...]:
 def _usual_in(sample: Sequence[Record]) -> Usual:
     if not sample:
         return Usual()
-    conversations = _lists_under("conversationTurns", "retrieve-record", sample)
+    conversations = _lists_under(TURNS, "retrieve-record", sample)
     if 2 * len(conversations) > len(sample):
         outputs = [_objects(turn.get("output") for turn in _objects(turns)) for turns in conversations]
         kind = commonest(
@@ -113,7 +113,7 @@ def _usual_in(sample: Sequence[Record]) -> Usual:
         bases = _identifiers([output for found in outputs for output in found], "knowledgeBaseIdentifier")
         mostly = 2 * sum(map(bool, outputs)) >= len(outputs)
         return Usual(True, kind if mostly else None, identifiers=tuple(bases[:1]))
-    responses = _lists_under("modelResponses", "answered-record", sample)
+    responses = _lists_under(RESPONSES, "answered-record", sample)
     if 2 * len(responses) < len(sample):
         return Usual()
     models = _identifiers([response for found in responses for response in _objects(found)], "modelIdentifier")

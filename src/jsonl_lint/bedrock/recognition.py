@@ -4,7 +4,7 @@ from itertools import chain
 
 from jsonl_lint.bedrock.mistakes import is_no_dataset
 from jsonl_lint.core.conversion import Request
-from jsonl_lint.core.facts.bedrock import RESPONSES
+from jsonl_lint.core.facts.bedrock import RESPONSES, TURNS
 from jsonl_lint.files.input import Input
 from jsonl_lint.files.nested import NestedFile
 from jsonl_lint.layouts.matching import is_bedrock
@@ -32,7 +32,7 @@ def holds_bedrock_records(found: Input, request: Request) -> bool:
     every = [key for key in dict.fromkeys(chain.from_iterable(sample)) if key not in settled]
     return (
         (is_bedrock(usual) and not request.domains)
-        or "conversationTurns" in usual
+        or TURNS in usual
         or (not matching_layouts(usual) and is_bedrock(every) and not request.domains)
         or (is_no_dataset(usual, sample) and not _is_readable(usual))
     )
