@@ -120,12 +120,11 @@ def _choice(casting: Casting, offers: Offers, naming: list[Field]) -> Choice:
             _require_harmless(casting, offers, answer)
         is_by_position = offers.is_marked and _is_always_first([offered.right for offered in offers.filled], 2)
         return Choice(source, casting.options.answer_numbers, seed if is_by_position else None)
-    # Of fields that say the same, one that needs no counting is the plainest.
-    answer = min(
-        naming, key=lambda field: (field.kind != "truth" and _differ(offers, naming), _is_numeric(offers, field))
-    )
-    if _differ(offers, naming) and sum(field.kind == "truth" for field in naming) != 1:
+    differ = _differ(offers, naming)
+    if differ and sum(field.kind == "truth" for field in naming) != 1:
         raise rivalry(casting, naming)
+    # Of fields that say the same, one that needs no counting is the plainest.
+    answer = min(naming, key=lambda field: (differ and field.kind != "truth", _is_numeric(offers, field)))
     casting.give("answer", answer)
     casting.give("solution", *naming)
     give_complements(casting, answer)
