@@ -32,7 +32,7 @@ def is_bedrock(fields: Sequence[str]) -> bool:
 
 def header_score(options: SourceOptions, names: Sequence[str]) -> int:
     """Above 0 if a name could be the question's, or is one that the user gave. Each that has a role then adds to it."""
-    from jsonl_lint.layouts.vocabulary import ANSWERS, PASSAGES, QUESTIONS, meaning_of
+    from jsonl_lint.layouts.vocabulary import ANSWERS, IN_THE_OUTPUT, QUESTIONS, meaning_of
 
     asked = [name for _, source in (*options.map, *options.responses) for name in (source, *source.split(","))]
     asked += parse_template(options.template).names if options.template else ()
@@ -44,6 +44,5 @@ def header_score(options: SourceOptions, names: Sequence[str]) -> int:
     could_be_asked = not {*QUESTIONS, "context", "instruction"}.isdisjoint(kinds) and not sure.isdisjoint(ANSWERS)
     if not (points or is_asked or could_be_asked):
         return 0
-    in_output = (*QUESTIONS, *ANSWERS, *PASSAGES, "instruction", "options", "category")
     letters = sum(len(name) == 1 and name.isalpha() for name in names)
-    return points + _QUESTION_POINTS * is_asked + sum(kind in in_output for kind in kinds) + letters * (letters > 1)
+    return points + _QUESTION_POINTS * is_asked + sum(kind in IN_THE_OUTPUT for kind in kinds) + letters * (letters > 1)

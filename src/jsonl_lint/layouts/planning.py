@@ -26,14 +26,13 @@ from jsonl_lint.layouts.options import Offered
 from jsonl_lint.layouts.paths import dotted
 from jsonl_lint.layouts.plan import Choice, Piece, Plan
 from jsonl_lint.layouts.unanswered import require_answer
-from jsonl_lint.layouts.vocabulary import ANSWERS, PASSAGES, QUESTIONS, UNKNOWN, words_of
+from jsonl_lint.layouts.vocabulary import IN_THE_OUTPUT, UNKNOWN, words_of
 
 if TYPE_CHECKING:
     from jsonl_lint.layouts.wording import Placeholders
 
 _ROLE_OF_TARGET = {PROMPT: "question", REFERENCE: "answer"}
 _ALSO_NOTES = ("id", "retrieved", "reference-context", "solution", "note", "domain", UNKNOWN)
-_IN_THE_OUTPUT = (*QUESTIONS, *ANSWERS, *PASSAGES, "instruction", "options", "category")
 
 
 def plan_for(sample: Sample, request: Request) -> Plan:
@@ -81,7 +80,7 @@ def plan_for(sample: Sample, request: Request) -> Plan:
         takes_media=not (request.renders and casting.wants_answer),
         needs_question=not (question and question.kind in ("input", "text") and casting.having("instruction")),
         used=frozenset(_used(casting, vacancies)),
-        awaited=tuple(field.name for field in casting.fields if not field.values and field.kind in _IN_THE_OUTPUT),
+        awaited=tuple(field.name for field in casting.fields if not field.values and field.kind in IN_THE_OUTPUT),
         roles=tuple((field.name, role) for field, role in casting.roles.items() if role not in ("note", "input")),
     )
 

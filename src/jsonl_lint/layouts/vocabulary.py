@@ -13,6 +13,7 @@ QUESTIONS = ("question", "input", "text")
 ANSWERS = ("truth", "target", "answer", "pointer", "output", "label", "worked", "product")
 """From the surest to the least sure. A pointer, such as `answer_index`, can only name an option."""
 PASSAGES = ("context", "reference-context")
+IN_THE_OUTPUT = (*QUESTIONS, *ANSWERS, *PASSAGES, "instruction", "options", "category")
 MEDIA = ("image", "audio", "video")
 
 IDEOGRAPH = "[\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f]"
