@@ -51,7 +51,7 @@ class Field:
     @cached_property
     def texts(self) -> list[str]:
         """For each value, all the text in it."""
-        return [spelled(value) or " ".join(text for _, text in texts_in(value)) for value in self.values]
+        return list(map(_all_text, self.values))
 
     @cached_property
     def _longest(self) -> list[str]:
@@ -162,8 +162,12 @@ class Field:
         return mostly((_flat(inner) in _flat(outer) for inner, outer in pairs), share)
 
 
+def _all_text(value: Any) -> str:
+    return spelled(value) or " ".join(text for _, text in texts_in(value))
+
+
 def _flat(value: Any) -> str:
-    return " ".join((spelled(value) or " ".join(text for _, text in texts_in(value))).casefold().split())
+    return " ".join(_all_text(value).casefold().split())
 
 
 def _word_set(value: Any) -> set[str]:
