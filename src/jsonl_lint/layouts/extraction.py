@@ -32,10 +32,9 @@ class Extraction:
             return [value.split(piece.separator) if type(value) is str else value for value in values]
         return list(map(unpacked, values)) if piece.is_packed else values
 
-    def texts(self, piece: Piece, convert: Callable[[KeyPath, Any], Any] = as_text) -> list[Any]:
-        """`convert` is for a column that has more than plain text."""
+    def texts(self, piece: Piece) -> list[Any]:
         values = self.at(piece)
-        return values if are_texts(values) else self.sound(map(partial(convert, piece.path), values))
+        return values if are_texts(values) else self.sound(map(partial(as_text, piece.path), values))
 
     def sound(self, results: Iterable[T | Finding | None]) -> list[T | None]:
         values: list[Any] = list(results)

@@ -15,9 +15,7 @@ Shown = tuple[str, ...]
 """The label of each option of a record, or nothing for a gap."""
 
 
-def labels_of(offered: Offered | None) -> Shown:
-    if offered is None:
-        return ()
+def labels_of(offered: Offered) -> Shown:
     if all(map(str.strip, offered.texts)):
         return tuple(offered.labels[: len(offered.texts)])
     return tuple(label if text.strip() else "" for label, text in zip(offered.labels, offered.texts, strict=False))
