@@ -174,8 +174,7 @@ def check(
 
 
 def _refuse_mistyped_command(path: str) -> None:
-    commands = COMMANDS
-    if path.isalpha() and not Path(path).exists() and (hint := suggestion(path, commands)):
+    if path.isalpha() and not Path(path).exists() and (hint := suggestion(path, COMMANDS)):
         raise JobError(f"{path} is neither a file nor a command", hint.strip())
 
 
