@@ -112,8 +112,9 @@ class LinesFile(JsonFile):
         text = self.head.removeprefix(MARK).lstrip()
         if not text.startswith(b"{") or re.search(rb"\}\s*\n\{", text):
             return False
-        if text[value_end(text, 0) :].strip():
-            return b"\n" in text[: value_end(text, 0)] and not re.search(rb"(?m)^\{", text[1:])
+        end = value_end(text, 0)
+        if text[end:].strip():
+            return b"\n" in text[:end] and not re.search(rb"(?m)^\{", text[1:])
         return len(self._raw_head) < BLOCK_SIZE or not any(b"\n{" in block for block in self.blocks())
 
     def chunks(self) -> Iterator[JsonChunk]:
