@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, Self
 
-from jsonl_lint.core.findings import Edit, Finding, Fix, Group, Place, Span
+from jsonl_lint.core.findings import Edit, Fix, Group, Span
 from jsonl_lint.core.records import UNREADABLE
 from jsonl_lint.files.json.chunk import TOO_LONG, JsonChunk, Position, line_breaks
 from jsonl_lint.files.json.spans import LINE_SEPARATORS, holds_line_separators, on_one_line
@@ -244,12 +244,11 @@ class LinesChunk(JsonChunk):
             if is_json(line.removeprefix(MARK)):
                 base = self._starts[row]
                 edits = [Edit(base + hit.start(), base + hit.end(), LINE_SEPARATORS[hit[0]]) for hit in hits]
-                self._faults.append(
-                    Finding(
-                        Place(self.file, self.start.line + row, span=edits[0][:2]),
-                        f"U+{ord(hits[0][0].decode()):04X} is not escaped, and some readers end the line here",
-                        f"Write it as {edits[0].text.decode()}.",
-                        Fix("safe", "splice", edits),
-                        rule="raw-line-separator",
-                    )
+                self._fault(
+                    "raw-line-separator",
+                    self.start.line + row,
+                    edits[0][:2],
+                    f"U+{ord(hits[0][0].decode()):04X} is not escaped, and some readers end the line here",
+                    f"Write it as {edits[0].text.decode()}.",
+                    fix=Fix("safe", "splice", edits),
                 )
